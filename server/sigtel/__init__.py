@@ -1,0 +1,1 @@
+"""Provision, verify and store signed sensor telemetry."""
