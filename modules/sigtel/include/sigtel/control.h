@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/**
+ * @file
+ * @brief The requests of a provisioning host. docs/protocol.md specifies them.
+ */
+
+#ifndef SIGTEL_CONTROL_H_
+#define SIGTEL_CONTROL_H_
+
+#include <sigtel/signer.h>
+
+#define SIGTEL_CONTROL_REQUEST_MAX   (2 + sizeof(struct sigtel_key))
+#define SIGTEL_CONTROL_RESPONSE_SIZE 29
+
+/** Carries out a request, then wipes it. No response holds a secret. */
+void sigtel_control(struct sigtel_signer *signer, uint8_t response[SIGTEL_CONTROL_RESPONSE_SIZE],
+		    uint8_t *request, size_t size);
+
+#endif /* SIGTEL_CONTROL_H_ */

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/**
+ * @file
+ * @brief A device's secret key.
+ */
+
+#ifndef SIGTEL_KEY_H_
+#define SIGTEL_KEY_H_
+
+#include <stdint.h>
+
+#define SIGTEL_KEY_ID_SIZE     8
+#define SIGTEL_KEY_PARAMS_SIZE 7
+#define SIGTEL_SECRET_SIZE     32
+
+/**
+ * The same 124 bytes in RAM, in flash and on the provisioning line. Integers are little-endian.
+ */
+struct sigtel_key {
+	/** The scheme's number. */
+	uint8_t scheme;
+	/** Defined by the scheme; zero where unused. */
+	uint8_t params[SIGTEL_KEY_PARAMS_SIZE];
+	/** Indices run from 0 to count - 1. An unlimited key has 2^32 - 1. */
+	uint8_t count[4];
+	uint8_t id[SIGTEL_KEY_ID_SIZE];
+	/** Rises with each key of a device, which refuses one that is not newer than its last. */
+	uint8_t generation[8];
+	/** Every signing secret is derived from this. */
+	uint8_t seed[SIGTEL_SECRET_SIZE];
+	/** Authenticates the server's replies. */
+	uint8_t ack[SIGTEL_SECRET_SIZE];
+	/** Opens a replacement key. */
+	uint8_t rekey[SIGTEL_SECRET_SIZE];
+};
+
+#endif /* SIGTEL_KEY_H_ */

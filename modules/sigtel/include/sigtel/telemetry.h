@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/**
+ * @file
+ * @brief The telemetry API: start a record, add readings, submit it.
+ *
+ * docs/formats.md specifies the record. Only sigtel_record_submit() touches a signer.
+ */
+
+#ifndef SIGTEL_TELEMETRY_H_
+#define SIGTEL_TELEMETRY_H_
+
+#include <sigtel/signer.h>
+
+#define SIGTEL_FIRMWARE_VERSION_MAX 23
+#define SIGTEL_IMAGE_HASH_SIZE      32
+
+/** The end of a record's buffer is kept for what the device says of itself. */
+#define SIGTEL_RECORD_RESERVED 107
+
+/** When a record was started. */
+struct sigtel_time {
+	uint32_t uptime_s;
+	/** Seconds since 1970. Anything before July 1978, such as 0, means that there is no clock. */
+	uint32_t unix_s;
+	/** Milliseconds past unix_s. */
+	uint16_t unix_ms;
+};
+
+/** One measurement, of mantissa * 10^exponent. */
+struct sigtel_reading {
+	/** UTF-8. */
+	const char *name;
+	/** A SenML unit such as "Cel", or NULL. */
+	const char *unit;
+	int64_t mantissa;
+	int8_t exponent;
+	/** When it was taken, relative to the record's time. */
+	int32_t offset_ms;
+};
+
+/** The running image, which the first record after each boot names. */
+struct sigtel_firmware {
+	/** At most SIGTEL_FIRMWARE_VERSION_MAX bytes of UTF-8, or NULL. */
+	const char *version;
+	/** SIGTEL_IMAGE_HASH_SIZE bytes, or NULL. */
+	const uint8_t *image_hash;
+};
+
+/** A record under construction. Its fields are private. */
+struct sigtel_record {
+	struct sigtel_time time;
+	uint8_t *buffer;
+	size_t capacity;
+	size_t size;
+	/* Where the last reading's map starts. */
+	size_t last;
+	uint8_t readings;
+};
+
+/** Starts a record in @p buffer, which must be larger than SIGTEL_RECORD_RESERVED. */
+void sigtel_record_start(struct sigtel_record *record, uint8_t *buffer, size_t capacity,
+			 const struct sigtel_time *time);
+
+/**
+ * Adds a reading. After an error the record is as it was.
+ *
+ * @retval SIGTEL_ETOOBIG The buffer is full, or the record has 255 readings.
+ * @retval SIGTEL_EINVAL The reading has no name.
+ */
+SIGTEL_MUST_CHECK int sigtel_record_add(struct sigtel_record *record,
+					const struct sigtel_reading *reading);
+
+/**
+ * Signs the record, and sends or queues it. The record is empty afterwards, whatever the result.
+ *
+ * @param firmware May be NULL.
+ * @retval SIGTEL_EFULL The readings were dropped, and a later record will count them.
+ * @retval SIGTEL_EINVAL The record has no reading, or the firmware version is too long.
+ * @return Otherwise as sigtel_sign().
+ */
+SIGTEL_MUST_CHECK int sigtel_record_submit(struct sigtel_record *record,
+					   struct sigtel_signer *signer,
+					   const struct sigtel_firmware *firmware);
+
+#endif /* SIGTEL_TELEMETRY_H_ */
