@@ -9,7 +9,10 @@
 
 #define SIGTEL_HASH_SIZE 32
 
-/* Hashes prefix || data. Either may be empty. Wipes its state, so the prefix can be a secret. */
+/*
+ * Hashes prefix || data, under 4 GB in all. Either may be empty, and the output may overlap them.
+ * Wipes its state, so the input can be a secret.
+ */
 void sigtel_hash(uint8_t out[SIGTEL_HASH_SIZE], const struct sigtel_domain *domain,
 		 const uint8_t *prefix, size_t prefix_size, const uint8_t *data, size_t data_size);
 
