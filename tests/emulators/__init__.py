@@ -1,0 +1,8 @@
+"""Runs the C core on the host, an ATmega2560 in simavr, and Cortex-M0 and M4 in Unicorn."""
+
+from tests.emulators.backend import Backend, SchemeError, Signed
+from tests.emulators.machine import U32, Cost, machine
+
+TARGETS = ("host", "avr", "m0", "m4")
+
+__all__ = ["TARGETS", "U32", "Backend", "Cost", "SchemeError", "Signed", "machine"]
