@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* The two inner loops, which each instruction set has its own way to run. */
+
+#ifndef SIGTEL_NATIVE_FOURQ_PATH_H_
+#define SIGTEL_NATIVE_FOURQ_PATH_H_
+
+#include "fourq/comb.h"
+
+/* One entry from each table of the secret comb. */
+struct secret_sum {
+	uint8_t entry[SECRET_TABLES];
+	uint8_t negative[SECRET_TABLES];
+};
+
+/* COLUMN_TERMS terms for each column, from the highest column down. */
+struct public_sum {
+	const struct addend *term[PUBLIC_TERMS];
+	uint8_t negative[PUBLIC_TERMS];
+};
+
+struct path {
+	/* No branch or address depends on the sums. */
+	void (*add_secret)(struct point *out, const struct addend *comb,
+			   const struct secret_sum *sums, size_t count);
+	void (*add_public)(struct point *out, const struct public_sum *sums, size_t count);
+};
+
+extern const struct path fourq_portable;
+
+#endif /* SIGTEL_NATIVE_FOURQ_PATH_H_ */

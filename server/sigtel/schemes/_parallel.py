@@ -1,0 +1,24 @@
+"""Makes a key's slots on every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+RUN = 2048
+
+
+def slots_on_all_cores(make: Callable[[int, int], bytes], count: int) -> Iterator[bytes]:
+    """The runs `make(first, size)` that cover `count` slots, in order, few in memory at a time.
+
+    `make` should spend its time in native code, which releases the interpreter lock.
+    """
+    cores = os.cpu_count() or 1
+    with ThreadPoolExecutor(cores) as pool:
+        ahead: deque[Future[bytes]] = deque()
+        for first in range(0, count, RUN):
+            ahead.append(pool.submit(make, first, min(RUN, count - first)))
+            if len(ahead) > 2 * cores:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
