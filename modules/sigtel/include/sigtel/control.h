@@ -10,7 +10,9 @@
 
 #include <sigtel/signer.h>
 
-#define SIGTEL_CONTROL_REQUEST_MAX   (2 + sizeof(struct sigtel_key))
+/** A sealed replacement key: its key id, the encrypted key and a tag. */
+#define SIGTEL_BUNDLE_SIZE           148
+#define SIGTEL_CONTROL_REQUEST_MAX   (2 + SIGTEL_BUNDLE_SIZE)
 #define SIGTEL_CONTROL_RESPONSE_SIZE 29
 
 /** Carries out a request, then wipes it. No response holds a secret. */

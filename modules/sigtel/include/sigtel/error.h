@@ -43,8 +43,10 @@ enum sigtel_error {
 	SIGTEL_ESTALE = -11,
 	/** The key is for another scheme, or for parameters that this build lacks. */
 	SIGTEL_ESCHEME = -12,
-	/** Not now: frames of the current key are still queued. */
+	/** Not now: frames of the current key are still queued, or the image is unconfirmed. */
 	SIGTEL_EBUSY = -13,
+	/** The scheme's table is missing, damaged or another key's. */
+	SIGTEL_ETABLE = -14,
 };
 
 #endif /* SIGTEL_ERROR_H_ */

@@ -70,9 +70,9 @@ struct sigtel_chain_ops {
 	uint32_t (*frontier)(const void *context);
 	/**
 	 * Sets the whole state afresh, on the key material from @p frontier, with @p index as the
-	 * next to be signed. Frontier 0 is the start of a new key; any other is a resynchronisation,
-	 * which the next signature announces. @p nonce is the server's, or zeros if the device
-	 * restarts by itself.
+	 * next to be signed. Frontier 0 is the start of a new key; any other is a
+	 * resynchronisation, which the next signature announces. @p nonce is the server's, or zeros
+	 * if the device restarts by itself.
 	 *
 	 * @retval SIGTEL_EEXHAUSTED No key material is left. The state is unchanged.
 	 */
@@ -91,7 +91,7 @@ struct sigtel_scheme {
 	/** Bytes in the context. */
 	size_t context_size;
 	/**
-	 * Prepares the context for @p key, which outlives it.
+	 * Prepares the zeroed context for @p key, which outlives it.
 	 *
 	 * @retval SIGTEL_ESCHEME This build does not support the key's parameters.
 	 */

@@ -4,7 +4,8 @@
  * @file
  * @brief Turns records into signed frames and delivers them, never using an index twice.
  *
- * The caller owns all memory, and serialises all calls on one signer.
+ * The caller owns all memory, and serialises all calls on one signer. A build with no chained
+ * scheme can define SIGTEL_UNORDERED_ONLY to leave out their support.
  */
 
 #ifndef SIGTEL_SIGNER_H_
@@ -14,6 +15,9 @@
 #include <sigtel/scheme.h>
 #include <sigtel/state.h>
 
+/** Bytes in the longest frame that a verifier takes. */
+#define SIGTEL_FRAME_MAX 16384
+
 /** Bytes of frame buffer for a record and a signature of these sizes. */
 #define SIGTEL_FRAME_SIZE(record, signature) (22 + (record) + (signature))
 
@@ -21,7 +25,7 @@
 #define SIGTEL_STATE_SECTOR_MIN(checkpoint) (512 + ((checkpoint) > 0 ? (checkpoint) + 192 : 0))
 
 /** The least sector size of an outbox whose entries (frames; records if chained) have @p size. */
-#define SIGTEL_OUTBOX_SECTOR_MIN(size, write_size) ((size) + 30 + 4 * (write_size))
+#define SIGTEL_OUTBOX_SECTOR_MIN(size, write_size) ((size) + 32 + 3 * (write_size))
 
 /** From sigtel_poll(): nothing to do until the next record or reply. */
 #define SIGTEL_IDLE UINT32_MAX
@@ -37,7 +41,8 @@ struct sigtel_config {
 	struct sigtel_flash *flash;
 	/** The key and its state: 2 to 16 sectors. */
 	struct sigtel_region state;
-	/** The queue: 2 or more sectors. With none, sigtel_sign() sends each frame once, at once. */
+	/** The queue: 2 or more sectors. With none, sigtel_sign() sends each frame once, at once.
+	 */
 	struct sigtel_region outbox;
 	/** Reservations double after each reset up to 2^reserve_log2 indices; at most 15. */
 	uint8_t reserve_log2;
@@ -52,6 +57,10 @@ struct sigtel_config {
 	/** Scratch memory of SIGTEL_FRAME_SIZE() bytes for the longest record. */
 	uint8_t *frame;
 	size_t frame_size;
+
+	/** NULL, or whether the running image is confirmed. Until it is, the key is not replaced.
+	 */
+	bool (*image_confirmed)(void);
 };
 
 /** Whether the index of the last record before this boot is known. */
@@ -84,8 +93,6 @@ struct sigtel_signer {
 	uint32_t next_index;
 	/* 0, or why nothing can be signed. */
 	int8_t fault;
-	/* The flash knows of this boot. */
-	bool boot_counted;
 
 	/* The frame that is out and awaits its reply. */
 	struct {
@@ -95,16 +102,13 @@ struct sigtel_signer {
 		/* Bytes of it in the frame buffer; 0 once the buffer has been reused. */
 		size_t size;
 		uint8_t hash[16];
+		/* The index and the hash are set. */
 		bool active;
 	} flight;
-
-	/* Chained schemes: the digest committed for index mark - 1, if the state is before it. */
-	uint8_t digest[SIGTEL_DIGEST_SIZE];
-	bool committed;
 };
 
 struct sigtel_status {
-	/** 0 if the signer has a usable key, or the reason why not. The rest is then zero. */
+	/** 0 if the signer has a usable key, or the reason why not. Without a key the rest is 0. */
 	int fault;
 	uint8_t key_id[SIGTEL_KEY_ID_SIZE];
 	uint32_t next_index;
@@ -145,7 +149,7 @@ SIGTEL_MUST_CHECK int sigtel_install_key(struct sigtel_signer *signer,
 /**
  * Replaces the key, atomically under a power cut. The caller has authenticated the new one.
  *
- * @retval SIGTEL_EBUSY The old key's frames must be delivered first.
+ * @retval SIGTEL_EBUSY The old key's frames must be delivered, or the image confirmed, first.
  * @retval SIGTEL_ESTALE The key's generation is not above the current one's.
  */
 SIGTEL_MUST_CHECK int sigtel_replace_key(struct sigtel_signer *signer,

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 #include <sigtel/flash.h>
-#include <sigtel/key.h>
+#include <sigtel/scheme.h>
 
 /** @cond INTERNAL_HIDDEN */
 
@@ -32,6 +32,8 @@ struct sigtel_counters {
 struct sigtel_store {
 	struct sigtel_key key;
 	struct sigtel_counters counters;
+	/* Chained schemes: of the record under index mark - 1, while it is committed. */
+	uint8_t digest[SIGTEL_DIGEST_SIZE];
 	/* Of the live sector's header. */
 	uint32_t sequence;
 	/* Where the next journal entry goes; 0 if the next write must open a new sector. */
@@ -41,13 +43,15 @@ struct sigtel_store {
 	uint16_t erased;
 	/* No other sector holds a header. */
 	bool alone;
+	/* The newest entry is whole, and was written since the store was mounted. */
+	bool fresh;
 };
 
 struct sigtel_outbox {
 	/* Sequence numbers of the oldest entry that is not retired, and of the next to come. */
 	uint32_t first;
 	uint32_t next;
-	/* Offsets in the region: where the search for the oldest starts, and where the next goes. */
+	/* Offsets in the region: where the oldest probably is, and the end of the newest. */
 	uint32_t head;
 	uint32_t tail;
 };
