@@ -13,7 +13,9 @@ from cffi import FFI
 def main(output: str, *headers: str) -> None:
     ffi = FFI()
     for header in headers:
-        ffi.cdef(re.sub(r"(?m)^#.*$", "", Path(header).read_text(encoding="utf-8")))
+        text = re.sub(r"(?m)^#.*$", "", Path(header).read_text(encoding="utf-8"))
+        # cffi copies a constant, so it takes the address of an opaque object only as a variable.
+        ffi.cdef(text.replace("extern const struct", "extern struct"))
     ffi.set_source("sigtel._native", "\n".join(f'#include "{header}"' for header in headers))
     ffi.emit_c_code(output)
 

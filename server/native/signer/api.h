@@ -1,13 +1,66 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The device's signer, run on the host. */
+/* The device's signer, run on the host over the flash image in a secret file. */
 
 #ifndef SIGTEL_NATIVE_SIGNER_API_H_
 #define SIGTEL_NATIVE_SIGNER_API_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct sigtel_scheme;
+struct sigtel_host;
+
+/* Writes a signature of the size given to sigtel_host_new(), and returns 0 or a negative number. */
+typedef int (*sigtel_host_signer)(uint8_t *signature, uint32_t index, const uint8_t *message,
+				  size_t size);
+
+/* Takes a finished frame. */
+typedef void (*sigtel_host_sink)(const uint8_t *frame, size_t size);
+
+struct sigtel_host_setup {
+	/* The image, and whether it has the layout of a chained scheme. */
+	int fd;
+	uint32_t offset;
+	bool chained;
+	/* A backend in C. If NULL, the next three fields describe one that the caller supplies. */
+	const struct sigtel_scheme *scheme;
+	uint8_t id;
+	uint16_t signature_size;
+	sigtel_host_signer sign;
+	sigtel_host_sink sink;
+};
+
+struct sigtel_host_news {
+	uint32_t next_index;
+	uint32_t remaining;
+	uint32_t boot;
+	bool booted;
+	bool previous_known;
+	int64_t previous;
+};
+
+bool sigtel_host_is_chained(const struct sigtel_scheme *scheme);
+
+uint32_t sigtel_host_image_size(bool chained);
+
+/* Returns NULL if memory runs out. The calls below return 0 or a sigtel_error. */
+struct sigtel_host *sigtel_host_new(const struct sigtel_host_setup *setup);
+
+int sigtel_host_open(struct sigtel_host *host);
+
+int sigtel_host_install(struct sigtel_host *host, const uint8_t key[124]);
+
+/* Reads the key, whatever its scheme. The host need not be open. */
+int sigtel_host_read_key(struct sigtel_host *host, uint8_t key[124]);
+
+void sigtel_host_news(const struct sigtel_host *host, struct sigtel_host_news *news);
+
+/* Signs a record. Its frame goes to the sink, which counts as delivery. */
+int sigtel_host_sign(struct sigtel_host *host, const uint8_t *record, size_t size);
+
+/* Closes the signer and frees the host. */
+int sigtel_host_free(struct sigtel_host *host);
 
 #endif /* SIGTEL_NATIVE_SIGNER_API_H_ */

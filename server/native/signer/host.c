@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include "signer/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "crypto/bytes.h"
+#include "file_flash.h"
+#include "link/delivery.h"
+#include "store/outbox.h"
+#include "store/sector.h"
+
+/* The image's geometry is part of the secret file's format. */
+#define UNORDERED_SECTOR 1024
+#define CHAINED_SECTOR   8192
+#define OUTBOX_SECTOR    17408
+#define RESERVE_LOG2     10
+
+struct sigtel_host {
+	struct sigtel_link link;
+	struct sigtel_host_setup setup;
+	struct sigtel_scheme supplied;
+	struct sigtel_file_flash file;
+	struct sigtel_config config;
+	struct sigtel_signer signer;
+	uint8_t frame[SIGTEL_FRAME_MAX];
+	max_align_t context[];
+};
+
+static int open_supplied(void *context, const struct sigtel_key *key)
+{
+	(void)context;
+	(void)key;
+	return 0;
+}
+
+static int sign_supplied(void *context, uint8_t *signature, const struct sigtel_message *message)
+{
+	const struct sigtel_host *host =
+		(struct sigtel_host *)((char *)context - offsetof(struct sigtel_host, context));
+
+	return host->setup.sign(signature, message->index, message->data, message->size) < 0
+		       ? SIGTEL_EIO
+		       : host->setup.signature_size;
+}
+
+static int send_frame(struct sigtel_link *link, const uint8_t *frame, size_t size)
+{
+	((struct sigtel_host *)link)->setup.sink(frame, size);
+	return 0;
+}
+
+bool sigtel_host_is_chained(const struct sigtel_scheme *scheme)
+{
+	return scheme->chain != NULL;
+}
+
+uint32_t sigtel_host_image_size(bool chained)
+{
+	return chained ? 2 * (CHAINED_SECTOR + OUTBOX_SECTOR) : 2 * UNORDERED_SECTOR;
+}
+
+struct sigtel_host *sigtel_host_new(const struct sigtel_host_setup *setup)
+{
+	const size_t context_size = setup->scheme != NULL ? setup->scheme->context_size : 0;
+	struct sigtel_host *host = calloc(1, sizeof(*host) + context_size);
+
+	if (host == NULL) {
+		return NULL;
+	}
+	host->link.send = send_frame;
+	host->setup = *setup;
+	host->supplied = (struct sigtel_scheme){
+		.id = setup->id,
+		.signature_max = setup->signature_size,
+		.open = open_supplied,
+		.sign = sign_supplied,
+	};
+	sigtel_file_flash_init(&host->file, setup->fd, setup->offset);
+	host->config = (struct sigtel_config){
+		.scheme = setup->scheme != NULL ? setup->scheme : &host->supplied,
+		.context = host->context,
+		.flash = &host->file.flash,
+		.state = {0, setup->chained ? CHAINED_SECTOR : UNORDERED_SECTOR, 2},
+		.reserve_log2 = RESERVE_LOG2,
+		.link = &host->link,
+		.retry_min_ms = 1,
+		.retry_max_ms = 1,
+		.frame = host->frame,
+		.frame_size = sizeof(host->frame),
+	};
+	if (setup->chained) {
+		host->config.outbox = (struct sigtel_region){2 * CHAINED_SECTOR, OUTBOX_SECTOR, 2};
+	}
+	host->signer = (struct sigtel_signer){.config = &host->config, .fault = SIGTEL_EINVAL};
+	return host;
+}
+
+int sigtel_host_open(struct sigtel_host *host)
+{
+	return sigtel_open(&host->signer, &host->config);
+}
+
+int sigtel_host_install(struct sigtel_host *host, const uint8_t key[124])
+{
+	const int result = sigtel_host_open(host);
+
+	return result == SIGTEL_ENOKEY
+		       ? sigtel_install_key(&host->signer, (const struct sigtel_key *)key)
+		       : SIGTEL_EPROVISIONED;
+}
+
+int sigtel_host_read_key(struct sigtel_host *host, uint8_t key[124])
+{
+	struct sigtel_store store = {0};
+	uint32_t frontier;
+	const int result = sigtel_sector_load(&store, &frontier, &host->config);
+
+	memcpy(key, &store.key, sizeof(store.key));
+	sigtel_wipe(&store, sizeof(store));
+	return result;
+}
+
+void sigtel_host_news(const struct sigtel_host *host, struct sigtel_host_news *news)
+{
+	const struct sigtel_news *own = &host->signer.news;
+	struct sigtel_status status;
+
+	sigtel_status(&host->signer, &status);
+	*news = (struct sigtel_host_news){
+		.next_index = status.next_index,
+		.remaining = status.remaining,
+		.boot = status.boot,
+		.booted = own->booted,
+		.previous_known = own->previous != SIGTEL_PREVIOUS_UNKNOWN,
+		.previous =
+			own->previous == SIGTEL_PREVIOUS_KNOWN ? (int64_t)own->previous_index : -1,
+	};
+}
+
+int sigtel_host_sign(struct sigtel_host *host, const uint8_t *record, size_t size)
+{
+	struct sigtel_signer *signer = &host->signer;
+	int result = sigtel_sign(signer, NULL, record, size);
+
+	/* The queue may also hold a record that an interrupted run left there. */
+	while (result == 0 && sigtel_outbox_count(&signer->outbox) > 0) {
+		const uint32_t wait = sigtel_poll(signer, 0);
+
+		if (signer->flight.active) {
+			result = sigtel_delivered(signer);
+		} else if (wait != 0) {
+			result = signer->fault < 0 ? signer->fault : SIGTEL_EIO;
+		}
+	}
+	return result;
+}
+
+int sigtel_host_free(struct sigtel_host *host)
+{
+	const int result = sigtel_close(&host->signer);
+
+	free(host);
+	return result;
+}
