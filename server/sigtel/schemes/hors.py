@@ -1,0 +1,105 @@
+"""HORS, on a fresh row of secrets for each index. docs/schemes/hors.md specifies it."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from sigtel._native import ffi, lib
+from sigtel.errors import SigtelError
+from sigtel.keys import DeviceKey
+from sigtel.publickey import KeyHeader
+from sigtel.scheme import (
+    BatchVerifier,
+    Claim,
+    KeyMaterial,
+    Options,
+    Outcome,
+    Rejected,
+    Scheme,
+    Valid,
+)
+
+T = 1024
+"""Secrets in a row."""
+K = 25
+"""Secrets in a signature."""
+SECRET_SIZE = 32
+ROW_SIZE = T * SECRET_SIZE
+SIGNATURE_SIZE = 1 + K * SECRET_SIZE
+
+PURPOSE_PUBLIC = 2
+PURPOSE_DIGEST = 3
+
+REASONS: dict[int, str] = {
+    lib.SIGTEL_HORS_WRONG_COUNTER: "the signature's counter is not the smallest that works",
+    lib.SIGTEL_HORS_WRONG_SECRET: "the signature does not match the record",
+}
+
+_RUN_ROWS = 16
+_MAX_THREADS = 16
+
+
+def key_material(key: DeviceKey, rows: int) -> KeyMaterial:
+    """A public key whose slots are rows."""
+    return KeyMaterial(slot_size=ROW_SIZE, slot_count=rows, slots=_runs(key, rows))
+
+
+def _runs(key: DeviceKey, rows: int) -> Iterator[bytes]:
+    def make(first: int) -> bytes:
+        count = min(_RUN_ROWS, rows - first)
+        run = ffi.new("uint8_t[]", count * ROW_SIZE)
+        lib.sigtel_hors_make_rows(run, key.to_bytes(), first, count, False)
+        return bytes(ffi.buffer(run))
+
+    threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    # Executor.map would run ahead of a slow disk, and hold the whole key in memory.
+    ahead: deque[Future[bytes]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, rows, _RUN_ROWS):
+            ahead.append(pool.submit(make, first))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        yield from (run.result() for run in ahead)
+
+
+def check_rows(header: KeyHeader, rows: int) -> None:
+    if (header.slot_size, header.slot_count, header.public) != (ROW_SIZE, rows, b""):
+        raise SigtelError(f"the public key should be {rows} rows of {ROW_SIZE} bytes, and is not")
+
+
+class _Verifier(BatchVerifier):
+    def verify(self, claims: Sequence[Claim]) -> Sequence[Outcome]:
+        return [self._check(claim) for claim in claims]
+
+    @staticmethod
+    def _check(claim: Claim) -> Outcome:
+        frame = claim.frame
+        if len(frame.signature) != SIGNATURE_SIZE:
+            return Rejected(f"the signature has {len(frame.signature)} bytes, not {SIGNATURE_SIZE}")
+        row = claim.key.slot(frame.index)
+        verdict = lib.sigtel_hors_verify(
+            frame.key_id, row, frame.index, frame.body, len(frame.body), frame.signature
+        )
+        return Valid(frame.body) if verdict == lib.SIGTEL_HORS_VALID else Rejected(REASONS[verdict])
+
+
+class Hors(Scheme):
+    name = "hors"
+    number = 6
+    default_count = 1 << 10
+    max_count = 1 << 20
+
+    def generate(self, key: DeviceKey) -> KeyMaterial:
+        return key_material(key, key.count)
+
+    def check_key(self, header: KeyHeader) -> None:
+        if any(header.params):
+            raise SigtelError("the key has parameters, but hors takes none")
+        check_rows(header, header.count)
+
+    def verifier(self, options: Options, *, service: bool) -> BatchVerifier:
+        return _Verifier()
+
+
+SCHEMES = (Hors(),)
