@@ -1,0 +1,69 @@
+"""How many rows a key needs, and how many its bitmap should hold."""
+
+import math
+from typing import Annotated
+
+import typer
+
+from sigtel.errors import SigtelError
+from sigtel.schemes.hors import ROW_SIZE, K, T
+
+THRESHOLDS = range(6, 17)
+DEFAULT_THRESHOLD = 11
+DEFAULT_SPARE_ROWS = 128
+MAX_ROWS = 0xFFFF
+
+
+def ideal_rows(count: int, t: int = T, k: int = K) -> int:
+    """Rows for `count` signatures if no secret is lost: the paper's equation 5."""
+    return 1 + math.ceil((count - 1) * k / t)
+
+
+def plan_rows(count: int, threshold: int, spare: int) -> int:
+    """Rows that deliver `count` signatures, with `spare` more for jumps."""
+    if threshold not in THRESHOLDS:
+        raise SigtelError(f"rt must be {THRESHOLDS[0]} to {THRESHOLDS[-1]}, not {threshold}")
+    # Loading a row drops at most what is left of the oldest. That is under 1 - 1/e of it one
+    # load after its own, and falls by a factor of e or more with each load after that.
+    lost_share = (1 - 1 / math.e) * math.exp(1 - threshold)
+    # The extra row covers chance.
+    needed = math.ceil(ideal_rows(count) / (1 - lost_share)) + 1
+    if not 0 <= spare <= MAX_ROWS - needed:
+        raise SigtelError(
+            f"a key has at most {MAX_ROWS} rows; this one needs {needed}, "
+            f"so it cannot have {spare} spare rows"
+        )
+    return needed + spare
+
+
+def row_threshold(t: int, load: int, alpha: float) -> float:
+    """The rt at which some row has, very likely, `load` used secrets: the paper's equation 8."""
+
+    def most_used(rows: float) -> float:
+        mean, log = t - t / rows, math.log2(rows)
+        correction = max(1 - math.log2(log) / (2 * alpha * log), 0)
+        return mean + math.sqrt(2 * mean * log * correction)
+
+    low, high = 2.0, float(t)
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if most_used(middle) < load else (low, middle)
+    return high
+
+
+def rows(
+    count: Annotated[int, typer.Option(min=1, max=1 << 40, help="Signatures.")] = 1 << 20,
+    t: Annotated[int, typer.Option(min=16, max=1 << 20, help="Secrets in a row.")] = T,
+    k: Annotated[int, typer.Option(min=1, help="Secrets in a signature.")] = K,
+    alpha: Annotated[float, typer.Option(help="The bound's smoothing, below 1.")] = 0.999,
+) -> None:
+    """Calculate the row threshold (rt) and the rows of a mum-hors key, as its paper does."""
+    if k >= t:
+        raise SigtelError(f"k must be less than t, which is {t}")
+    if not 0 < alpha < 1:
+        raise SigtelError("alpha must be between 0 and 1")
+    needed = ideal_rows(count, t, k)
+    megabytes = needed * t * (ROW_SIZE // T) / 2**20
+    print(f"rt for a row with at most {k} secrets left: {row_threshold(t, t - k, alpha):.3f}")
+    print(f"rt for an empty row: {row_threshold(t, t, alpha):.3f}")
+    print(f"rows for {count} signatures, with no loss and no jump: {needed} ({megabytes:.1f} MiB)")

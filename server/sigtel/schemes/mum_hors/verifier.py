@@ -1,0 +1,105 @@
+"""Verification at the head of the chain, and the rules for a jump."""
+
+import hmac
+from functools import lru_cache
+
+from sigtel._native import ffi, lib
+from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.frame import Frame
+from sigtel.publickey import PublicKey
+from sigtel.scheme import Chain, ChainVerifier, Claim, Outcome, Rejected, Resync, Valid
+from sigtel.schemes import hors
+from sigtel.schemes.mum_hors import layout
+from sigtel.schemes.mum_hors.layout import PREVIOUS, SIGNATURE_SIZE, Jump, Params, State
+
+# Together these keep at most about 32 MB of rows.
+_CACHED_KEYS = 64
+_CACHED_ROWS = 16
+
+
+class _Rows:
+    """The rows of one key that its window has needed lately."""
+
+    def __init__(self, key: PublicKey) -> None:
+        self._key = key
+        self._after = ffi.new("struct sigtel_mum_hors_state *")
+        self._after_bytes = ffi.buffer(self._after)
+        self._forget()
+
+    def _forget(self) -> None:
+        header = self._key.header
+        params = Params.from_bytes(header.params)
+        fields = header.key_id, params.rows, params.threshold
+        self._view = ffi.new("struct sigtel_mum_hors_view *", fields)
+        self._held: list[object] = []
+
+    def verify(self, frame: Frame, state: bytes) -> Valid | Resync:
+        if len(self._held) > _CACHED_ROWS:
+            self._forget()
+        view, body = self._view, frame.body
+        while True:
+            result = lib.sigtel_mum_hors_verify(
+                self._after, state, view, frame.index, body, len(body), frame.signature
+            )
+            if result == lib.SIGTEL_HORS_VALID:
+                return Valid(body, None, self._after_bytes[:])
+            if result < 0:
+                return Resync(hors.REASONS[result])
+            row = ffi.from_buffer("uint8_t[]", self._key.slot(result))
+            self._held.append(row)
+            slot = result % len(view.rows)
+            view.rows[slot], view.row_numbers[slot] = row, result
+
+
+class Verifier(ChainVerifier):
+    def __init__(self) -> None:
+        self._rows = lru_cache(_CACHED_KEYS)(_Rows)
+
+    def start(self, key: PublicKey) -> bytes:
+        return layout.fresh_state(0, bytes(32))
+
+    def step(self, claim: Claim, chain: Chain) -> Outcome:
+        frame, state = claim.frame, _read_state(chain.state)
+        if len(frame.signature) not in layout.SIGNATURE_SIZES:
+            sizes = " or ".join(map(str, layout.SIGNATURE_SIZES))
+            return Rejected(f"the signature has {len(frame.signature)} bytes, not {sizes}")
+        is_jump = len(frame.signature) != SIGNATURE_SIZE
+        # A jump may sign the last record again, since the device may not know that it arrived.
+        if frame.index < chain.next_index - is_jump:
+            return Rejected("the index is behind the head, where a signature proves nothing")
+        if is_jump:
+            return self._jump(claim, chain, state)
+        if chain.restored:
+            return Resync("the database was restored, so only a jump to fresh rows is accepted")
+        if frame.index > chain.next_index:
+            return Resync(f"the chain waits for index {chain.next_index}", pending=True)
+        if frame.signature[PREVIOUS] != state.head:
+            return Resync("the record does not follow the head of the chain")
+        if state.unused < hors.T:
+            return Resync("the key has run out of rows")
+        return self._rows(claim.key).verify(frame, chain.state)
+
+    def _jump(self, claim: Claim, chain: Chain, state: State) -> Outcome:
+        frame = claim.frame
+        jump = Jump.of(frame)
+        if jump.row >= claim.key.header.slot_count:
+            return Rejected(f"the jump names row {jump.row}, which the key does not have")
+        if chain.ack_key is not None and not chain.replay:
+            if not hmac.compare_digest(jump.mac, jump.expected_mac(frame, chain.ack_key)):
+                return Resync("the jump's MAC is wrong")
+            if jump.nonce != chain.nonce:
+                return Resync("the jump does not answer the server's current nonce")
+        elif chain.restored:
+            return Resync("after a restore, a jump needs the acknowledgement key; enroll it")
+        if jump.row < state.frontier:
+            return Resync(f"the jump names row {jump.row}, which is not fresh")
+        fresh = layout.fresh_state(jump.row, frame.signature[PREVIOUS])
+        return self._rows(claim.key).verify(frame, fresh)
+
+
+def _read_state(data: bytes) -> State:
+    if data and data[0] > layout.STATE_VERSION:
+        raise NewerVersionError("the stored mum-hors state", data[0], layout.STATE_VERSION)
+    if len(data) != layout.STATE_SIZE:
+        raise SigtelError("the stored mum-hors state is damaged")
+    return State.from_bytes(data)
