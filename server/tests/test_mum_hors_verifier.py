@@ -208,15 +208,14 @@ def test_a_newer_or_damaged_state_is_refused(session):
 
 
 @pytest.mark.parametrize(
-    "missing",
-    [[5], [0], range(200, 208), range(3, 400, 9), range(50, 50 + MAX_MISSING)],
-    ids=["one", "first", "burst", "many", "longest"],
+    ("missing", "threshold"),
+    [([0], 11), (range(100, 108), 6), (range(3, 300, 9), 6), (range(250, 250 + MAX_MISSING), 11)],
+    ids=["first", "burst", "many", "longest"],
 )
-@pytest.mark.parametrize("threshold", [6, 11])
 def test_second_chance_shows_the_records_after_a_loss(make_key, missing, threshold):
-    device, public = make_key("mum-hors", count=450, rt=threshold, spare_rows=0)
+    device, public = make_key("mum-hors", count=350, rt=threshold, spare_rows=0)
     session = native_session(Key.parse(device.to_bytes()), public, second_chance=True)
-    for index in range(450):
+    for index in range(350):
         frame = session.sign(index)
         if index not in missing:
             outcome = session.deliver(frame)

@@ -81,6 +81,6 @@ class State(NamedTuple):
 
 def fresh_state(row: int, head: bytes) -> bytes:
     """The state whose window is this row."""
-    state = ffi.new("struct sigtel_mum_hors_state *", {"version": STATE_VERSION, "head": head})
-    lib.sigtel_mum_hors_start(state.bitmap, row)
-    return bytes(ffi.buffer(state))
+    bitmap = ffi.new("uint8_t[]", STATE_SIZE - 1 - len(head))
+    lib.sigtel_mum_hors_start(bitmap, row)
+    return bytes([STATE_VERSION]) + ffi.buffer(bitmap)[:] + head

@@ -58,10 +58,8 @@ class _Scratch:
         """The scratch state after the frame, if some settling of doubts makes it valid."""
         ranks = ffi.new("uint16_t[]", K)
         digest = layout.chain_hash(frame)
-        if (
-            lib.sigtel_mum_hors_ranks(ranks, frame.key_id, frame.index, digest)
-            != frame.signature[0]
-        ):
+        counter = lib.sigtel_mum_hors_ranks(ranks, frame.key_id, frame.index, digest)
+        if counter != frame.signature[0]:
             return None
         kept: list[int] = []
         doubted = set(self.doubted)

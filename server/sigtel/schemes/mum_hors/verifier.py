@@ -2,6 +2,7 @@
 
 import hmac
 from functools import lru_cache
+from typing import Any
 
 from sigtel._native import ffi, lib
 from sigtel.errors import NewerVersionError, SigtelError
@@ -30,7 +31,7 @@ class _Rows:
         header = self._key.header
         params = Params.from_bytes(header.params)
         fields = header.key_id, params.rows, params.threshold
-        self._view = ffi.new("struct sigtel_mum_hors_view *", fields)
+        self._view: Any = ffi.new("struct sigtel_mum_hors_view *", fields)
         self._held: list[object] = []
 
     def verify(self, frame: Frame, state: bytes) -> Valid | Resync:
