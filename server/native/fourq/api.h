@@ -44,4 +44,10 @@ void sigtel_fourq_key_free(struct sigtel_fourq_key *key);
 void sigtel_fourq_mul_double(uint8_t *encoded, const uint8_t *s, const uint8_t *e,
 			     struct sigtel_fourq_key *const *keys, size_t count);
 
+/* "ifma", "avx2" or "portable": the first that the CPU has and that passes its self-check. */
+const char *sigtel_fourq_path(void);
+
+/* Chooses another path for the process. Returns false if it is missing or fails the check. */
+bool sigtel_fourq_use_path(const char *name);
+
 #endif /* SIGTEL_NATIVE_FOURQ_API_H_ */

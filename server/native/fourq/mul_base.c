@@ -2,20 +2,9 @@
 
 /* Secret multiples of the generator. */
 
-#include <pthread.h>
-#include <string.h>
-
 #include "fourq/api.h"
 #include "fourq/path.h"
 #include "fourq/scalar.h"
-
-static struct addend comb[SECRET_TABLES * COMB_ENTRIES(SECRET_TEETH)];
-static pthread_once_t comb_once = PTHREAD_ONCE_INIT;
-
-static void build_comb(void)
-{
-	fourq_build_comb(comb, &fourq_generator, SECRET_TABLES, SECRET_TEETH, 1);
-}
 
 static void recode(struct secret_sum *sum, const uint8_t scalar[SCALAR_SIZE])
 {
@@ -38,7 +27,7 @@ static __attribute__((noinline)) void multiply(uint8_t *encoded, const uint8_t *
 	for (size_t i = 0; i < count; i++) {
 		recode(&sums[i], scalars + i * SCALAR_SIZE);
 	}
-	fourq_portable.add_secret(points, comb, sums, count);
+	fourq_path()->add_secret(points, fourq_secret_comb(), sums, count);
 	fourq_encode_points(encoded, points, count);
 }
 
@@ -47,13 +36,11 @@ static __attribute__((noinline)) void wipe_stack(void)
 {
 	uint8_t stack[40 * 1024];
 
-	memset(stack, 0, sizeof(stack));
-	__asm__ volatile("" : : "r"(stack) : "memory");
+	sigtel_wipe(stack, sizeof(stack));
 }
 
 void sigtel_fourq_mul_base(uint8_t *encoded, const uint8_t *scalars, size_t count)
 {
-	pthread_once(&comb_once, build_comb);
 	for (size_t i = 0; i < count; i += BATCH) {
 		multiply(encoded + i * ENCODED_SIZE, scalars + i * SCALAR_SIZE,
 			 count - i < BATCH ? count - i : BATCH);

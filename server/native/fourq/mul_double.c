@@ -117,7 +117,7 @@ static void multiply(uint8_t *encoded, const uint8_t *s, const uint8_t *e,
 		}
 		recode(&sums[i], KEY_TABLES, base_comb, BASE_TEETH, s + i * SCALAR_SIZE);
 	}
-	fourq_portable.add_public(points, sums, count);
+	fourq_path()->add_public(points, sums, count);
 	for (size_t i = 0; i < count; i++) {
 		if (combs[i] == NULL) {
 			struct point rest;

@@ -20,12 +20,24 @@ struct public_sum {
 };
 
 struct path {
+	const char *name;
+	bool (*supported)(void);
 	/* No branch or address depends on the sums. */
 	void (*add_secret)(struct point *out, const struct addend *comb,
 			   const struct secret_sum *sums, size_t count);
 	void (*add_public)(struct point *out, const struct public_sum *sums, size_t count);
 };
 
-extern const struct path fourq_portable;
+extern const struct path fourq_portable, fourq_avx2, fourq_ifma;
+
+const struct path *fourq_path(void);
+const struct addend *fourq_secret_comb(void);
+
+/* An addend lies in two cache lines. */
+static inline void prefetch(const struct addend *term)
+{
+	__builtin_prefetch(&term->sum);
+	__builtin_prefetch(&term->product);
+}
 
 #endif /* SIGTEL_NATIVE_FOURQ_PATH_H_ */

@@ -48,11 +48,6 @@ static inline struct point point_neg(const struct point *p)
 	return (struct point){fp2_neg(p->x), p->y, p->z, fp2_neg(p->t)};
 }
 
-static inline struct addend addend_neg(const struct addend *a)
-{
-	return (struct addend){a->difference, a->sum, fp2_neg(a->product)};
-}
-
 void fourq_double(struct point *p);
 void fourq_add(struct point *p, const struct point *q);
 void fourq_add_addend(struct point *p, const struct addend *q);

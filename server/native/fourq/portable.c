@@ -2,39 +2,27 @@
 
 /* The inner loops in plain C, one point at a time. */
 
-#include <string.h>
-
+#include "fourq/lookup.h"
 #include "fourq/path.h"
 
-#define ADDEND_WORDS (sizeof(struct addend) / sizeof(uint64_t))
-
-/* Copies the addend if `chosen` is 1, and does the same work if it is 0. */
-static inline void choose(uint64_t out[ADDEND_WORDS], const struct addend *addend, uint64_t chosen)
+static inline void swap_if(fp2 *a, fp2 *b, fp mask)
 {
-	uint64_t words[ADDEND_WORDS];
-	uint64_t mask = -chosen;
+	fp2 change = {(a->re ^ b->re) & mask, (a->im ^ b->im) & mask};
 
-	/* Hides that the mask has two values, which a compiler could turn into a branch. */
-	__asm__("" : "+r"(mask));
-	memcpy(words, addend, sizeof(words));
-	for (size_t i = 0; i < ADDEND_WORDS; i++) {
-		out[i] ^= (out[i] ^ words[i]) & mask;
-	}
+	*a = (fp2){a->re ^ change.re, a->im ^ change.im};
+	*b = (fp2){b->re ^ change.re, b->im ^ change.im};
 }
 
-static struct addend look_up(const struct addend *table, uint64_t entry, uint64_t negative)
+static void add_term(struct point *p, struct addend term, uint8_t negative)
 {
-	uint64_t words[ADDEND_WORDS] = {0};
-	struct addend found;
+	uint64_t mask = -(uint64_t)negative;
+	fp2 negated = fp2_neg(term.product);
 
-	for (uint64_t i = 0; i < COMB_ENTRIES(SECRET_TEETH); i++) {
-		choose(words, &table[i], ((i ^ entry) - 1) >> 63);
-	}
-	memcpy(&found, words, sizeof(found));
-	found = addend_neg(&found);
-	choose(words, &found, negative);
-	memcpy(&found, words, sizeof(found));
-	return found;
+	/* Hides that the mask has only two values, which a compiler could turn into a branch. */
+	__asm__("" : "+r"(mask));
+	swap_if(&term.sum, &term.difference, FP(mask, mask));
+	swap_if(&term.product, &negated, FP(mask, mask));
+	fourq_add_addend(p, &term);
 }
 
 static void add_secret(struct point *out, const struct addend *comb, const struct secret_sum *sums,
@@ -43,10 +31,11 @@ static void add_secret(struct point *out, const struct addend *comb, const struc
 	for (size_t i = 0; i < count; i++) {
 		out[i] = POINT_IDENTITY;
 		for (int table = 0; table < SECRET_TABLES; table++) {
-			struct addend term = look_up(comb + table * COMB_ENTRIES(SECRET_TEETH),
-						     sums[i].entry[table], sums[i].negative[table]);
+			struct addend term;
 
-			fourq_add_addend(&out[i], &term);
+			look_up(&term, comb + table * COMB_ENTRIES(SECRET_TEETH),
+				sums[i].entry[table]);
+			add_term(&out[i], term, sums[i].negative[table]);
 		}
 	}
 }
@@ -56,15 +45,18 @@ static void add_public(struct point *out, const struct public_sum *sums, size_t 
 	for (size_t i = 0; i < count; i++) {
 		out[i] = POINT_IDENTITY;
 		for (int n = 0; n < PUBLIC_TERMS; n++) {
-			const struct addend *entry = sums[i].term[n];
-			struct addend term = sums[i].negative[n] ? addend_neg(entry) : *entry;
-
+			prefetch(sums[i].term[(n + 2) % PUBLIC_TERMS]);
 			if (n > 0 && n % COLUMN_TERMS == 0) {
 				fourq_double(&out[i]);
 			}
-			fourq_add_addend(&out[i], &term);
+			add_term(&out[i], *sums[i].term[n], sums[i].negative[n]);
 		}
 	}
 }
 
-const struct path fourq_portable = {.add_secret = add_secret, .add_public = add_public};
+static bool supported(void)
+{
+	return true;
+}
+
+const struct path fourq_portable = {"portable", supported, add_secret, add_public};
