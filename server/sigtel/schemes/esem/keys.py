@@ -1,0 +1,85 @@
+"""The secrets of the ESEM schemes, and the file that gives a party its own."""
+
+import struct
+import zlib
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from sigtel import fourq
+from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.hashing import domain
+from sigtel.keys import DeviceKey
+from sigtel.prf import prf
+from sigtel.schemes import _schnorr
+
+ESEM, ESEM2, ESEM_DIRECT = 3, 4, 5
+PARTIES = range(2, 9)
+ESEM2_ENTRIES = 128
+
+PRIVATE_KEY, PARTY_SECRET, PARTY_KEYS, TABLE = range(1, 5)
+CHALLENGE, PROOF_NONCE, TRANSCRIPT, WEIGHT = range(6, 10)
+
+MAGIC = b"SIGTEL-E"
+VERSION = 1
+
+_FILE = struct.Struct("<8sBB8sB32s")
+_CRC_SIZE = 4
+
+
+def public_point(key: DeviceKey) -> bytes:
+    return fourq.mul_base_packed(prf(key.seed, domain(PRIVATE_KEY, key.scheme, key.key_id))[:32])
+
+
+@dataclass(frozen=True, slots=True)
+class PartyKey:
+    """What one party holds of one device's key."""
+
+    scheme: int
+    key_id: bytes
+    number: int
+    """From 1."""
+    z: bytes = field(repr=False)
+
+    @classmethod
+    def derive(cls, key: DeviceKey, number: int) -> Self:
+        z = prf(key.seed, domain(PARTY_SECRET, key.scheme, key.key_id, position=number))[:32]
+        return cls(key.scheme, key.key_id, number, z)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            data = file.read(_FILE.size + _CRC_SIZE + 1)
+        if not data.startswith(MAGIC) or data == MAGIC:
+            raise SigtelError(f"{path} is not a sigtel party file")
+        if (version := data[len(MAGIC)]) > VERSION:
+            raise NewerVersionError(path, version, VERSION)
+        key = cls(*_FILE.unpack_from(data.ljust(_FILE.size))[2:])
+        if key.to_bytes() != data:
+            raise SigtelError(f"{path} is damaged")
+        return key
+
+    def to_bytes(self) -> bytes:
+        fields = _FILE.pack(MAGIC, VERSION, *astuple(self))
+        return fields + zlib.crc32(fields).to_bytes(_CRC_SIZE, "little")
+
+    def signing_key(self) -> bytes:
+        """The scalar under which the party signs its answers about this key."""
+        return self._derive(PARTY_KEYS, self.number)[32:]
+
+    def entry(self, number: int) -> bytes:
+        return self._derive(TABLE, number)[:32]
+
+    def share(self, x: bytes) -> bytes:
+        """The party's part of the nonce that goes with x."""
+        draw = prf(self._derive(PARTY_KEYS, self.number)[:32], x)
+        if self.scheme == ESEM_DIRECT:
+            return draw[:32]
+        if self.scheme == ESEM2:
+            picks = [byte % ESEM2_ENTRIES for byte in draw[:40]]
+        else:
+            picks = [word % 1024 for word in struct.unpack_from("<18H", draw)]
+        return _schnorr.sum_secrets([self.entry(pick) for pick in picks])
+
+    def _derive(self, purpose: int, position: int) -> bytes:
+        return prf(self.z, domain(purpose, self.scheme, self.key_id, position=position))

@@ -1,0 +1,67 @@
+"""A party behind HTTP."""
+
+import hmac
+import socket
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from starlette.requests import ClientDisconnect
+
+from sigtel.errors import SigtelError
+from sigtel.schemes.esem.access import is_loopback
+from sigtel.schemes.esem.messages import PATH, REQUEST_MAX
+from sigtel.schemes.esem.party import Party
+
+
+def create_app(party: Party, token: str) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    expected = f"Bearer {token}".encode()
+
+    @app.get("/healthz")
+    async def health() -> Response:
+        return PlainTextResponse("ok")
+
+    @app.post(PATH)
+    async def shares(request: Request) -> Response:
+        if not hmac.compare_digest(request.headers.get("Authorization", "").encode(), expected):
+            return PlainTextResponse("wrong or missing token", 401, {"WWW-Authenticate": "Bearer"})
+        message = b""
+        try:
+            async for chunk in request.stream():
+                message += chunk
+                if len(message) > REQUEST_MAX:
+                    return PlainTextResponse(f"a request is at most {REQUEST_MAX} bytes", 413)
+            return Response(party.answer(message), media_type="application/octet-stream")
+        except (SigtelError, ClientDisconnect) as error:
+            return PlainTextResponse(str(error), 400)
+
+    return app
+
+
+def serve(app: FastAPI, listen: str, certificate: Path | None, key: Path | None) -> None:
+    """Prints its URL once it listens, and runs until it is interrupted."""
+    name, _, port = listen.rpartition(":")
+    host = name.strip("[]")
+    if not host or not port.isdecimal() or int(port) > 0xFFFF:
+        raise SigtelError(f"--listen {listen} is not of the form HOST:PORT")
+    if not certificate and (key or not is_loopback(host)):
+        raise SigtelError("--tls-cert is needed with --tls-key, and to listen beyond loopback")
+    config = uvicorn.Config(
+        app,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
+        log_level="warning",
+        timeout_graceful_shutdown=5,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        files = f"{certificate} and {key}" if key else certificate
+        raise SigtelError(f"no TLS certificate and key in {files}: {error.strerror}") from None
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with socket.create_server((host, int(port)), family=family) as listener:
+        url = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}"
+        print(f"listening on {url}", flush=True)
+        uvicorn.Server(config).run([listener])
