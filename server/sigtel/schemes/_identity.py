@@ -1,0 +1,10 @@
+"""Lets a verifier share the device's C, which reads a key's public fields from `sigtel_key`."""
+
+from sigtel.keys import DeviceKey
+from sigtel.publickey import KeyHeader
+
+
+def without_secrets(header: KeyHeader) -> bytes:
+    """The device key, with zeros for its secrets."""
+    public = header.scheme, header.params, header.count, header.key_id, header.generation
+    return DeviceKey(*public, seed=b"", ack=b"", rekey=b"").to_bytes()

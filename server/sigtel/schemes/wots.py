@@ -1,0 +1,134 @@
+"""Winternitz one-time signatures with chaining. docs/schemes/wots.md specifies them."""
+
+import struct
+from collections.abc import Iterator
+
+from sigtel._native import ffi, lib
+from sigtel.errors import SigtelError
+from sigtel.keys import DeviceKey
+from sigtel.publickey import KeyHeader, PublicKey
+from sigtel.scheme import (
+    Chain,
+    ChainVerifier,
+    Claim,
+    KeyMaterial,
+    Option,
+    Options,
+    Outcome,
+    Rejected,
+    Resync,
+    Scheme,
+    Valid,
+)
+from sigtel.schemes._identity import without_secrets
+
+KEY_SIZE = 32
+MAX_ANCHORS = 65535
+SIGNATURE_SIZES = {4: 2215, 8: 1159}
+ANCHOR, LINK = 1, 2
+
+_PARAMS = struct.Struct("<BH4s")
+_SIGNATURE_HEAD = struct.Struct("<HB32s")
+_STATE = struct.Struct("<i32s")
+"""The anchor in use, or -1 before the first; and the public key of the next index."""
+
+_INVALID = "the signature does not match the record"
+
+
+def _signed_by(public_key: bytes, claim: Claim) -> bool:
+    frame = claim.frame
+    record = frame.body
+    key = without_secrets(claim.key.header)
+    return bool(
+        lib.sigtel_wots_verify(key, public_key, frame.index, record, len(record), frame.signature)
+    )
+
+
+class WotsVerifier(ChainVerifier):
+    """A restored database needs no care here: no frame ever reveals enough to forge another."""
+
+    def start(self, key: PublicKey) -> bytes:
+        return _STATE.pack(-1, b"")
+
+    def step(self, claim: Claim, chain: Chain) -> Outcome:
+        frame, header = claim.frame, claim.key.header
+        size = SIGNATURE_SIZES[header.params[0]]
+        if len(frame.signature) != size:
+            return Rejected(f"the signature has {len(frame.signature)} bytes, not {size}")
+        anchor, kind, next_key = _SIGNATURE_HEAD.unpack_from(frame.signature)
+        if anchor >= header.slot_count:
+            return Rejected(f"the key has no anchor {anchor}")
+        if kind == ANCHOR:
+            failure = self._check_start(claim, chain, anchor)
+        elif kind == LINK:
+            failure = self._check_link(claim, chain, anchor)
+        else:
+            failure = Rejected("the signature names an unknown kind of key")
+        return failure or Valid(frame.body, state=_STATE.pack(anchor, next_key))
+
+    def _check_start(self, claim: Claim, chain: Chain, anchor: int) -> Outcome | None:
+        if not _signed_by(claim.key.slot(anchor), claim):
+            return Rejected(_INVALID)
+        if chain.replay:
+            # An anchor's signature stands alone, so it is evidence whenever it was made.
+            return None
+        if anchor <= _STATE.unpack(chain.state)[0]:
+            return Rejected(f"anchor {anchor} is used up; the device may be cloned or rewound")
+        if claim.frame.index < chain.next_index - 1:
+            return Rejected("the chain has passed this index")
+        return None
+
+    def _check_link(self, claim: Claim, chain: Chain, anchor: int) -> Outcome | None:
+        current, public_key = _STATE.unpack(chain.state)
+        index = claim.frame.index
+        if anchor > current:
+            return Resync(f"the first record of anchor {anchor} has not arrived", pending=True)
+        if index < chain.next_index:
+            return Rejected("the chain has passed this index")
+        if anchor < current:
+            return Resync(f"the chain has left anchor {anchor}")
+        if index > chain.next_index:
+            return Resync(f"record {chain.next_index} has not arrived", pending=True)
+        return None if _signed_by(public_key, claim) else Resync(_INVALID)
+
+
+class Wots(Scheme):
+    name = "wots"
+    number = 8
+    chained = True
+    provision_options = (
+        Option("w", int, "Bits a hash chain: 4 signs faster, 8 halves the signature.", 4),
+        Option("anchors", int, "Times that the chain can start, the first included.", 256),
+    )
+
+    def configure(self, count: int | None, options: Options) -> tuple[int, bytes]:
+        if options["w"] not in SIGNATURE_SIZES:
+            raise SigtelError("--w must be 4 or 8")
+        if not 1 <= options["anchors"] <= MAX_ANCHORS:
+            raise SigtelError(f"--anchors must be from 1 to {MAX_ANCHORS}")
+        return count or self.default_count, _PARAMS.pack(options["w"], options["anchors"], b"")
+
+    def generate(self, key: DeviceKey) -> KeyMaterial:
+        anchors = _PARAMS.unpack(key.params)[1]
+
+        def slots() -> Iterator[bytes]:
+            out = ffi.new("uint8_t[]", KEY_SIZE)
+            for anchor in range(anchors):
+                if lib.sigtel_wots_anchor_key(out, key.to_bytes(), anchor) != 0:
+                    raise SigtelError(f"anchor {anchor} could not be derived")
+                yield bytes(out)
+
+        return KeyMaterial(slot_size=KEY_SIZE, slot_count=anchors, slots=slots())
+
+    def check_key(self, header: KeyHeader) -> None:
+        w, anchors, unused = _PARAMS.unpack(header.params)
+        if w not in SIGNATURE_SIZES or any(unused):
+            raise SigtelError("the wots key has unknown parameters")
+        if (header.slot_size, header.slot_count, header.public) != (KEY_SIZE, anchors, b""):
+            raise SigtelError(f"the wots key does not hold its {anchors} anchors")
+
+    def verifier(self, options: Options, *, service: bool) -> WotsVerifier:
+        return WotsVerifier()
+
+
+SCHEMES = (Wots(),)
