@@ -152,12 +152,15 @@ def test_advance_follows_its_digest_and_not_the_last_one_computed():
     assert_same_state(backend, model)
 
 
-def test_a_jump_signs_the_same_record_on_fresh_rows_and_keeps_the_chain():
+@pytest.mark.parametrize("advanced", [False, True])
+def test_a_jump_signs_the_same_record_on_fresh_rows_and_keeps_the_chain(advanced):
     backend, model = pair()
     backend.sign(0, b"first")
     model.sign(0, b"first")
     digest = backend.digest(1, b"second")
     before = backend.sign_only(1, b"second").signature
+    if advanced:
+        backend.advance(1, digest)
     backend.restart(backend.frontier(), 1, b"a nonce!")
     model.restart(2, b"a nonce!")
     jump = backend.sign_only(1, b"second").signature

@@ -129,6 +129,9 @@ static void mum_hors_advance(void *context, uint32_t index,
 	mum->record.index = index;
 	locate_record(mum);
 	sigtel_bitmap_spend(&mum->bitmap, mum->record.places, mum->rows, mum->threshold);
+	memcpy(mum->before.head, mum->head, sizeof(mum->head));
+	mum->before.index = index;
+	mum->before.known = true;
 	memcpy(mum->head, digest, sizeof(mum->head));
 	mum->jumping = 0;
 	forget_record(mum);
@@ -141,18 +144,19 @@ static uint32_t mum_hors_frontier(const void *context)
 	return sigtel_load16(mum->bitmap.frontier);
 }
 
-/* A jump keeps the head, so that an audit can follow the chain through it. */
+/* A jump binds the record before its own, so that an audit can follow the chain through it. */
 static int mum_hors_restart(void *context, uint32_t frontier, uint32_t index,
 			    const uint8_t nonce[SIGTEL_NONCE_SIZE])
 {
 	struct sigtel_mum_hors *mum = context;
 
-	(void)index;
 	if (frontier >= mum->rows) {
 		return SIGTEL_EEXHAUSTED;
 	}
 	if (frontier == 0) {
 		memset(mum->head, 0, sizeof(mum->head));
+	} else if (mum->before.known && mum->before.index == index) {
+		memcpy(mum->head, mum->before.head, sizeof(mum->head));
 	}
 	sigtel_bitmap_start(&mum->bitmap, (uint16_t)frontier);
 	memcpy(mum->nonce, nonce, sizeof(mum->nonce));

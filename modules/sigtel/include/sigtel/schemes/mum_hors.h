@@ -65,6 +65,13 @@ struct sigtel_mum_hors {
 		bool digested;
 		bool located;
 	} record;
+
+	/* The head before the last advance, for a jump that signs the same index again. */
+	struct {
+		uint8_t head[SIGTEL_DIGEST_SIZE];
+		uint32_t index;
+		bool known;
+	} before;
 };
 
 extern const struct sigtel_scheme sigtel_scheme_mum_hors;
