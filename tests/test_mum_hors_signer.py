@@ -3,6 +3,8 @@
 import struct
 from collections import Counter
 from itertools import count
+from math import comb, log2
+from statistics import mean
 
 import pytest
 
@@ -112,6 +114,20 @@ def test_the_small_bitmap_uses_the_papers_secrets_and_none_twice(threshold):
     assert_same_state(backend, model)
     assert len(set(used)) == 1200 * K
     assert (paper.lost > 0) == (threshold < 11)
+
+
+def test_withheld_signatures_give_the_documented_work_to_forge():
+    documented = {1: 166, 2: 120, 3: 102, 4: 90, 8: 64, 16: 42, 32: 22}
+    model, indices = mum_hors.Signer(key_with()), count()
+    bits = {withheld: [] for withheld in documented}
+    for _ in range(12):
+        window = set(model.unused[:T])
+        for withheld, index in zip(range(1, 33), indices, strict=False):
+            model.advance(index, model.digest(index, b""))
+            if withheld in bits:
+                known = len(window.difference(model.unused))
+                bits[withheld].append(log2(comb(T, K) / comb(known, K)))
+    assert {n: mean(work) for n, work in bits.items()} == pytest.approx(documented, abs=1.5)
 
 
 @pytest.mark.parametrize("avoided", [3, 400])

@@ -18,11 +18,11 @@ from tests.peers.sodium import verify_ed25519
 
 TITLE = "MUM-HORS signer and verifier"
 METHOD = """
-Signing is the digest, the signature and the bitmap's update, over the first 500 signatures of a key,
+Signing is the digest, the signature and the bitmap's update, over a key's first 500 signatures,
 so that the bitmap is as full as it gets. The server's verifier accepts each signature.
 
-Verification is the scheme's Python `step`, on 32-byte records of one key that is in memory, with the
-bitmap's update and the loading of rows. It takes turns with libsodium, timed by CPU time.
+Verification is the scheme's Python `step`, on 32-byte records of one key that is in memory, with
+the bitmap's update and the loading of rows. It takes turns with libsodium, timed by CPU time.
 """
 FIGURES = [
     Figure("avr.mum-hors.sign", "cycles", at_most=300_000, paper=637_376),
