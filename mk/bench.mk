@@ -10,5 +10,5 @@ bench: test-programs
 tidy: tidy-emulators
 
 tidy-emulators: dev
-	@$(TIDY) $(wildcard tests/emulators/*.c) -- -std=gnu11 $(CORE_INCLUDES) \
+	@$(TIDY) $(wildcard tests/emulators/*.c tests/crypto/*.c) -- -std=gnu11 $(CORE_INCLUDES) \
 		-isystem $(wildcard $(VENV)/lib/*/site-packages/unicorn/include)

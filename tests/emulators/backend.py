@@ -5,7 +5,8 @@ from collections import namedtuple
 from dataclasses import dataclass
 
 from tests.emulators import build
-from tests.emulators.machine import U32, Cost, Image, machine
+from tests.emulators.loader import machine
+from tests.emulators.machine import U32, Cost, Image
 
 SCHEMES = build.CORE / "schemes"
 GUARD = b"\x5a\xc3\x96\x3c"

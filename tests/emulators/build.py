@@ -20,15 +20,15 @@ PROFILES = {
 COMPILERS = {
     "host": ["gcc", "-fPIC", "-g"],
     "avr": ["avr-gcc", "-mmcu=atmega2560", "-mrelax"],
-    "m0": ["arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb", "--specs=nano.specs"],
-    "m4": ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "--specs=nano.specs"],
+    **{
+        cpu: ["arm-none-eabi-gcc", f"-mcpu=cortex-{cpu}", "-mthumb", "--specs=nano.specs"]
+        for cpu in ("m0", "m3", "m4")
+    },
 }
 CORTEX_M_LINK = ["-nostartfiles", "--specs=nosys.specs", f"-T{HERE / 'cortex-m.ld'}", "-Wl,-e,0"]
 LINK_FLAGS = {
     "host": ["-shared", "-Wl,-Bsymbolic"],
     "avr": ["-nostartfiles"],
-    "m0": CORTEX_M_LINK,
-    "m4": CORTEX_M_LINK,
 }
 COMMON = ["-ffunction-sections", "-fdata-sections", f"-I{CORE}", f"-I{CORE / 'include'}"]
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-Werror"]
@@ -98,13 +98,19 @@ def image(target, profile, roots, sources=(), flags=(), third_party=()):
     command = [*compiler, *PROFILES[profile], *COMMON]
     primitives = [CORE / "crypto"]
     if target != "host" and profile != "portable":
-        primitives += sorted(CORE.glob("crypto/arch/*/"))
+        primitives += sorted(
+            CORE.glob("crypto/arch/avr/" if target == "avr" else "crypto/arch/arm*/")
+        )
     own = dict.fromkeys(_expand([*primitives, *sources]))
     objects = [_compile([*command, *WARNINGS, *flags], source) for source in own]
     objects += [_compile([*command, "-w", *flags], source) for source in _expand(third_party)]
     keep = [f"-Wl,-u,{symbol}" for symbol in roots]
     libraries = [flag for flag in flags if flag.startswith(("-l", "-L", "-Wl,"))]
-    return _link([*compiler, *LINK_FLAGS[target], "-Wl,--gc-sections", *keep], objects, libraries)
+    return _link(
+        [*compiler, *LINK_FLAGS.get(target, CORTEX_M_LINK), "-Wl,--gc-sections", *keep],
+        objects,
+        libraries,
+    )
 
 
 def emulator(target):

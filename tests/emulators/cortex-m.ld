@@ -2,7 +2,8 @@
 SECTIONS
 {
 	. = 0;
-	.text : { KEEP(*(.vectors)) . = MAX(., 16); *(.text*) *(.rodata*) }
+	/* QEMU needs a stack pointer and a Thumb reset vector. Its calls return to address 8. */
+	.text : { LONG(0x20004000) LONG(9) QUAD(0) *(.text*) *(.rodata*) }
 	.ARM.exidx : { *(.ARM.exidx*) }
 	. = 0x20000000;
 	.data : { *(.data*) }

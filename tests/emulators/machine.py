@@ -177,17 +177,3 @@ class Avr(Emulated):
         for argument in arguments:
             words += divmod(argument, 1 << 16) if isinstance(argument, U32) else [argument]
         return super()._call(pointer, words, size) >> (32 - 8 * size)
-
-
-def machine(target, roots, *, profile="speed", strict=False, **options):
-    """Builds and loads firmware that has the symbols in `roots`. `options` go to build.image().
-
-    A strict AVR is interrupted after every instruction. A strict Cortex-M traces data addresses
-    and checks their alignment.
-    """
-    path = build.image(target, profile, roots, **options)
-    if target == "host":
-        return Host(path)
-    if target == "avr":
-        return Avr(path, target, "atmega2560", strict)
-    return Emulated(path, target, f"cortex-{target}", strict)

@@ -2,36 +2,30 @@
 
 #include "crypto/blake2s.h"
 
+#include "crypto/arch.h"
+#include "crypto/constants.h"
+
+#if !defined(SIGTEL_AVR)
+
 #define BLOCK_SIZE 64
-#define ROUNDS     10
 
-/* Parameter block, word 0: a 32-byte digest, no key, fanout 1, depth 1. */
-#define PARAMETERS 0x01010020UL
-
-static const uint32_t iv[8] = {
-	0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A,
-	0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19,
-};
-
-static const uint8_t sigma[ROUNDS][16] = {
-	{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
-	{14, 10, 4, 8, 9, 15, 13, 6, 1, 12, 0, 2, 11, 7, 5, 3},
-	{11, 8, 12, 0, 5, 2, 15, 13, 10, 14, 3, 6, 7, 1, 9, 4},
-	{7, 9, 3, 1, 13, 12, 11, 14, 2, 6, 5, 10, 4, 0, 15, 8},
-	{9, 0, 5, 7, 2, 4, 10, 15, 14, 1, 11, 12, 6, 8, 3, 13},
-	{2, 12, 6, 10, 0, 11, 8, 3, 4, 13, 7, 5, 15, 14, 1, 9},
-	{12, 5, 1, 15, 14, 13, 4, 10, 0, 7, 6, 3, 9, 2, 8, 11},
-	{13, 11, 7, 14, 12, 1, 3, 9, 5, 0, 15, 4, 8, 6, 2, 10},
-	{6, 15, 14, 9, 11, 3, 0, 8, 12, 2, 13, 7, 1, 4, 10, 5},
-	{10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0},
-};
-
+/* The assembly relies on this layout. */
 struct state {
-	uint32_t h[8];
-	uint32_t v[16];
+	/* The block's bytes, which a compression may destroy. */
 	uint32_t m[16];
-	uint8_t block[BLOCK_SIZE];
+	uint32_t h[8];
 };
+
+static const uint32_t iv[8] = {BLAKE2S_IV_LOW, BLAKE2S_IV_HIGH};
+
+/* The last block has all bits of `last` set, and any other has none. */
+void sigtel_blake2s_compress(struct state *state, uint32_t count, uint32_t last);
+
+#if !defined(SIGTEL_CORTEX_M)
+
+#define ROW(...) {__VA_ARGS__},
+
+static const uint8_t sigma[10][16] = {BLAKE2S_SIGMA(ROW)};
 
 static inline uint32_t rotate_right(uint32_t word, unsigned int bits)
 {
@@ -50,19 +44,19 @@ static inline void mix(uint32_t *a, uint32_t *b, uint32_t *c, uint32_t *d, uint3
 	*b = rotate_right(*b ^ *c, 7);
 }
 
-static void compress(struct state *state, uint32_t count, bool last)
+void sigtel_blake2s_compress(struct state *state, uint32_t count, uint32_t last)
 {
-	uint32_t *v = state->v;
 	uint32_t *m = state->m;
+	uint32_t v[16];
 
 	for (size_t i = 0; i < 16; i++) {
-		m[i] = sigtel_load32(&state->block[4 * i]);
+		m[i] = sigtel_load32((const uint8_t *)&m[i]);
 	}
 	memcpy(v, state->h, sizeof(state->h));
 	memcpy(v + 8, iv, sizeof(iv));
 	v[12] ^= count;
-	v[14] ^= last ? UINT32_MAX : 0;
-	for (size_t round = 0; round < ROUNDS; round++) {
+	v[14] ^= last;
+	for (size_t round = 0; round < 10; round++) {
 		const uint8_t *s = sigma[round];
 
 		mix(&v[0], &v[4], &v[8], &v[12], m[s[0]], m[s[1]]);
@@ -77,7 +71,10 @@ static void compress(struct state *state, uint32_t count, bool last)
 	for (size_t i = 0; i < 8; i++) {
 		state->h[i] ^= v[i] ^ v[i + 8];
 	}
+	sigtel_wipe(v, sizeof(v));
 }
+
+#endif /* !SIGTEL_CORTEX_M */
 
 /* Moves up to room bytes of the input to block, and returns how many. */
 static size_t take(uint8_t *block, size_t room, const uint8_t **input, size_t *size)
@@ -85,7 +82,7 @@ static size_t take(uint8_t *block, size_t room, const uint8_t **input, size_t *s
 	size_t count = *size < room ? *size : room;
 
 	if (count > 0) {
-		memcpy(block, *input, count);
+		sigtel_copy(block, *input, count);
 		*input += count;
 		*size -= count;
 	}
@@ -96,25 +93,29 @@ void sigtel_hash(uint8_t out[SIGTEL_HASH_SIZE], const struct sigtel_domain *doma
 		 const uint8_t *prefix, size_t prefix_size, const uint8_t *data, size_t data_size)
 {
 	struct state state;
+	uint8_t *block = (uint8_t *)state.m;
 	uint32_t count = 0;
 	bool last;
 
-	memcpy(state.h, iv, sizeof(iv));
-	state.h[0] ^= PARAMETERS;
 	for (size_t i = 0; i < 4; i++) {
-		state.h[4 + i] ^= sigtel_load32((const uint8_t *)domain + 4 * i);
+		state.h[i] = iv[i];
+		state.h[4 + i] = iv[4 + i] ^ sigtel_load32((const uint8_t *)domain + 4 * i);
 	}
+	state.h[0] ^= BLAKE2S_PARAMETERS;
 	do {
-		size_t used = take(state.block, BLOCK_SIZE, &prefix, &prefix_size);
+		sigtel_wipe(block, BLOCK_SIZE);
 
-		used += take(state.block + used, BLOCK_SIZE - used, &data, &data_size);
-		memset(state.block + used, 0, BLOCK_SIZE - used);
+		size_t used = take(block, BLOCK_SIZE, &prefix, &prefix_size);
+
+		used += take(block + used, BLOCK_SIZE - used, &data, &data_size);
 		count += (uint32_t)used;
 		last = prefix_size == 0 && data_size == 0;
-		compress(&state, count, last);
+		sigtel_blake2s_compress(&state, count, last ? UINT32_MAX : 0);
 	} while (!last);
 	for (size_t i = 0; i < 8; i++) {
 		sigtel_store32(&out[4 * i], state.h[i]);
 	}
 	sigtel_wipe(&state, sizeof(state));
 }
+
+#endif /* !SIGTEL_AVR */

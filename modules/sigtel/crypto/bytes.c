@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#include "crypto/arch.h"
+
+#if !defined(SIGTEL_AVR) && !defined(SIGTEL_CORTEX_M)
 void sigtel_wipe(void *secret, size_t size)
 {
 #if defined(__GNUC__)
@@ -15,6 +18,19 @@ void sigtel_wipe(void *secret, size_t size)
 	}
 #endif
 }
+
+void sigtel_copy(void *out, const void *in, size_t size)
+{
+	memcpy(out, in, size);
+}
+
+void sigtel_xor(uint8_t *out, const uint8_t *in, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		out[i] ^= in[i];
+	}
+}
+#endif
 
 bool sigtel_equal(const uint8_t *a, const uint8_t *b, size_t size)
 {

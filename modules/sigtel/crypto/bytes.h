@@ -34,6 +34,10 @@ static inline void sigtel_store32(uint8_t out[4], uint32_t value)
 /* Zeroes memory in a way that the compiler cannot remove. */
 void sigtel_wipe(void *secret, size_t size);
 
+/* As memcpy() and as out ^= in. Small C libraries move a byte at a time; these do better. */
+void sigtel_copy(void *out, const void *in, size_t size);
+void sigtel_xor(uint8_t *out, const uint8_t *in, size_t size);
+
 /* Compares in a time that depends on the size alone. */
 bool sigtel_equal(const uint8_t *a, const uint8_t *b, size_t size);
 

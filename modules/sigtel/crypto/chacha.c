@@ -2,7 +2,10 @@
 
 #include "crypto/chacha.h"
 
-#define DOUBLE_ROUNDS 6
+#include "crypto/arch.h"
+#include "crypto/constants.h"
+
+#if !defined(SIGTEL_AVR) && !defined(SIGTEL_CORTEX_M)
 
 static inline uint32_t rotate_left(uint32_t word, unsigned int bits)
 {
@@ -24,16 +27,14 @@ static inline void quarter_round(uint32_t *a, uint32_t *b, uint32_t *c, uint32_t
 /* Adds the input block to x. */
 static void add_input(uint32_t x[16], const uint8_t *key, const struct sigtel_domain *domain)
 {
-	/* "expand 32-byte k" */
-	x[0] += 0x61707865;
-	x[1] += 0x3320646E;
-	x[2] += 0x79622D32;
-	x[3] += 0x6B206574;
+	static const uint32_t constants[4] = {CHACHA_CONSTANTS};
+
+	for (size_t i = 0; i < 4; i++) {
+		x[i] += constants[i];
+		x[12 + i] += sigtel_load32((const uint8_t *)domain + 4 * i);
+	}
 	for (size_t i = 0; i < 8; i++) {
 		x[4 + i] += sigtel_load32(&key[4 * i]);
-	}
-	for (size_t i = 0; i < 4; i++) {
-		x[12 + i] += sigtel_load32((const uint8_t *)domain + 4 * i);
 	}
 }
 
@@ -43,7 +44,7 @@ void sigtel_prf(uint8_t out[SIGTEL_PRF_SIZE], const uint8_t key[SIGTEL_SECRET_SI
 	uint32_t x[16] = {0};
 
 	add_input(x, key, domain);
-	for (size_t round = 0; round < DOUBLE_ROUNDS; round++) {
+	for (size_t round = 0; round < CHACHA_DOUBLE_ROUNDS; round++) {
 		quarter_round(&x[0], &x[4], &x[8], &x[12]);
 		quarter_round(&x[1], &x[5], &x[9], &x[13]);
 		quarter_round(&x[2], &x[6], &x[10], &x[14]);
@@ -59,3 +60,5 @@ void sigtel_prf(uint8_t out[SIGTEL_PRF_SIZE], const uint8_t key[SIGTEL_SECRET_SI
 	}
 	sigtel_wipe(x, sizeof(x));
 }
+
+#endif

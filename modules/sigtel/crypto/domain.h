@@ -35,7 +35,7 @@ static inline void sigtel_domain_init(struct sigtel_domain *domain, const struct
 	domain->purpose = purpose;
 	domain->scheme = key->scheme;
 	sigtel_store32(domain->index, index);
-	memcpy(domain->key_id, key->id, SIGTEL_KEY_ID_SIZE);
+	sigtel_copy(domain->key_id, key->id, SIGTEL_KEY_ID_SIZE);
 }
 
 #endif /* SIGTEL_CRYPTO_DOMAIN_H_ */

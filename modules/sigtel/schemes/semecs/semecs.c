@@ -53,8 +53,6 @@ static int semecs_sign(void *context, uint8_t *signature, const struct sigtel_me
 	const struct sigtel_semecs *semecs = context;
 	struct sigtel_coupon_source *coupons = message->coupons;
 	uint8_t *r = coupons != NULL ? coupons->take(coupons, message->index, 0) : NULL;
-	uint8_t *c = signature + SIGTEL_SCALAR_SIZE;
-	const uint8_t *body = message->data;
 	uint8_t head = message->size < RECOVERED ? (uint8_t)message->size : RECOVERED;
 	uint8_t block[SIGTEL_PRF_SIZE];
 	struct sigtel_domain domain;
@@ -65,21 +63,15 @@ static int semecs_sign(void *context, uint8_t *signature, const struct sigtel_me
 		sigtel_prf(block, semecs->key->seed, &domain);
 	}
 
-	uint8_t *z = r + SIGTEL_SCALAR_INPUT_SIZE;
-	uint8_t *masked = z;
+	/* c takes the place of z, and then e that of c. */
+	uint8_t *work = r + SIGTEL_SCALAR_INPUT_SIZE;
 
-	*masked++ ^= head;
-	for (uint8_t left = head; left > 0; left--) {
-		*masked++ ^= *body++;
-	}
-	memcpy(c, z, C_SIZE);
-
-	/* z is spent, and e takes its place. */
-	uint8_t *e = z;
-
+	work[0] ^= head;
+	sigtel_xor(work + 1, message->data, head);
+	sigtel_copy(signature + SIGTEL_SCALAR_SIZE, work, C_SIZE);
 	domain.purpose = PURPOSE_CHALLENGE;
-	sigtel_hash(e, &domain, c, C_SIZE, body, message->size - head);
-	sigtel_scalar_mulsub(signature, r, e, &semecs->y);
+	sigtel_hash(work, &domain, work, C_SIZE, message->data + head, message->size - head);
+	sigtel_scalar_mulsub(signature, r, work, &semecs->y);
 	sigtel_wipe(r, SIGTEL_SEMECS_COUPON_SIZE);
 	return SIGTEL_SEMECS_SIGNATURE_SIZE;
 }
