@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* A model of NOR flash that loses power, wears out and holds its user to the flash contract. */
+
+#ifndef SIGTEL_TESTS_NOR_H_
+#define SIGTEL_TESTS_NOR_H_
+
+#include <setjmp.h>
+#include <stdbool.h>
+
+#include <sigtel/flash.h>
+
+/* Time is in ticks: one for each programmed byte, and this many for an erase. */
+#define NOR_ERASE_TICKS 6
+
+struct nor {
+	struct sigtel_flash flash;
+	uint8_t *bytes;
+	/* For each byte: a torn erase left it unfit to program, however blank it looks. */
+	uint8_t *weak;
+	uint32_t size;
+	uint32_t ticks;
+	uint32_t erases;
+	/* Ticks until the fault, which strikes inside a tick; negative for none. */
+	int32_t fuse;
+	/* Where a power cut lands. If NULL, the fault fails the call and power stays on. */
+	jmp_buf *cut;
+	uint32_t random;
+	/* Calls that broke the contract. */
+	uint32_t violations;
+};
+
+/* The memory holds 2 * size bytes. */
+void nor_init(struct nor *nor, uint8_t *memory, uint32_t size, uint8_t write_size, uint8_t erased);
+
+#endif /* SIGTEL_TESTS_NOR_H_ */
