@@ -4,13 +4,22 @@ import io
 import json
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
 from sigtel.cli import main
+from sigtel.db import Database
+from sigtel.db.enrolment import enroll
+from sigtel.keyfiles import key_path
 from sigtel.keys import DeviceKey
+from sigtel.provisioning import Order, provision
 from sigtel.publickey import KeyHeader, PublicKey
+from sigtel.recording import Sample
+from sigtel.records import Reading
 from sigtel.schemes import scheme_named
+from sigtel.simulation import Simulator
 
 
 @dataclass
@@ -50,8 +59,8 @@ def make_key():
 
     def make(name, count=None, **options):
         scheme = scheme_named(name)
-        defaults = {option.name: option.default for option in scheme.provision_options}
-        key = DeviceKey.generate(scheme.number, *scheme.configure(count, defaults | options))
+        order = Order("test", scheme, count, options, allow_research=True)
+        key = DeviceKey.generate(scheme.number, *order.configure())
         material = scheme.generate(key)
         slots = b"".join(material.slots)
         header = KeyHeader.describe(
@@ -59,5 +68,51 @@ def make_key():
         )
         scheme.check_key(header)
         return key, PublicKey(header, b"", lambda offset, size: slots[offset : offset + size])
+
+    return make
+
+
+@pytest.fixture
+def db(tmp_path):
+    """What `--db` takes."""
+    return tmp_path / "sigtel.db"
+
+
+@pytest.fixture
+def database(db):
+    with Database(db, create=True) as database:
+        yield database
+
+
+@dataclass
+class Device:
+    name: str
+    folder: Path
+    key_id: bytes
+    fingerprint: bytes
+
+    def file(self, suffix):
+        return key_path(self.folder, self.name, suffix)
+
+    def sign(self, *values, name="temp", start=1_700_000_000, **firmware):
+        """Boots, and returns a frame for each value. The readings are a minute apart."""
+        samples = [
+            Sample(n, [Reading(name, Decimal(value), "Cel")], Decimal(start + 60 * n), 60 * n)
+            for n, value in enumerate(values)
+        ]
+        with Simulator(self.file("secret"), **firmware).boot(samples) as runs:
+            return [frame for frames in runs for frame in frames]
+
+
+@pytest.fixture
+def make_device(tmp_path_factory, database):
+    """Provisions a key in a folder of its own, and enrols it with its acknowledgement key."""
+
+    def make(name="sensor", scheme=None, count=64, **options):
+        folder = tmp_path_factory.mktemp("keys")
+        key = provision(Order(name, scheme_named(scheme), count, options, True), folder)
+        device = Device(name, folder, key.header.key_id, key.fingerprint)
+        enroll(database, [(device.file("pub"), device.file("ack"))], allow_research=True)
+        return device
 
     return make

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, final
 
+from sigtel.errors import SigtelError
 from sigtel.frame import Frame
 from sigtel.keys import UNLIMITED, DeviceKey
 from sigtel.publickey import KeyHeader, PublicKey
+from sigtel.signer import Backend
 
 Options = Mapping[str, Any]
 """A value for each of a scheme's options, by name."""
@@ -24,6 +27,12 @@ class Option:
     """`int`, `str`, `bool` (a flag), `Path` or `list[str]` (repeatable)."""
     help: str
     default: Any = None
+
+
+def resolve(declared: Sequence[Option], given: Options | None) -> Options:
+    """The value of each declared option: the one given, or else its default."""
+    values = {name: value for name, value in (given or {}).items() if value is not None}
+    return {option.name: values.get(option.name, option.default) for option in declared}
 
 
 @dataclass(frozen=True)
@@ -170,6 +179,15 @@ class Scheme(ABC):
     exports: Mapping[str, Callable[[Frame], bytes]] = MappingProxyType({})
     """Further formats of `sigtel export`, each with the encoder of one accepted frame."""
 
+    @final
+    def check_use(self, count: int, allow_research: bool) -> None:
+        if self.research and not allow_research:
+            raise SigtelError(f"{self.name} is for research only, and needs --allow-research")
+        if not 1 <= count <= self.max_count:
+            raise SigtelError(
+                f"a {self.name} key has 1 to {self.max_count} signatures, not {count}"
+            )
+
     def configure(self, count: int | None, options: Options) -> tuple[int, bytes]:
         """The count and the parameters (up to 7 bytes) of a new key."""
         return count or self.default_count, b""
@@ -177,6 +195,10 @@ class Scheme(ABC):
     @abstractmethod
     def generate(self, key: DeviceKey) -> KeyMaterial:
         """Derives the public key."""
+
+    def backend(self, key: DeviceKey, secret: Path) -> Backend:
+        """What signs with the file `secret` on the host. By default, `sigtel_scheme_NAME` in C."""
+        return Backend.native(self.name)
 
     @abstractmethod
     def check_key(self, header: KeyHeader) -> None:

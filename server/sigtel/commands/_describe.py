@@ -1,0 +1,14 @@
+"""Wording that several commands share."""
+
+from sigtel.db.queries import Gap, GapKind
+
+_GAPS = {
+    GapKind.SKIPPED: "skipped by a reset",
+    GapKind.LOST: "lost",
+    GapKind.UNKNOWN: "lost, or skipped by a reset",
+}
+
+
+def describe_gap(gap: Gap) -> str:
+    span = f"index {gap.first}" if gap.first == gap.last else f"indices {gap.first} to {gap.last}"
+    return f"gap at {span}: {_GAPS[gap.kind]}"

@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigtel.commands._options import AllowResearch, Db
+from sigtel.console import progress
+from sigtel.errors import SigtelError
+
+
+def command(
+    keys: Annotated[list[Path], typer.Argument(help="NAME.pub files, or folders of them.")],
+    db: Db,
+    ack: Annotated[
+        Path | None,
+        typer.Option(help="NAME.ack, or a folder of them. Without it, no frame is answered."),
+    ] = None,
+    allow_research: AllowResearch = False,
+) -> None:
+    """Copy public keys into the database, which is made if need be."""
+    from sigtel.db import Database
+    from sigtel.db.enrolment import enroll
+
+    paths = [path for given in keys for path in _public_keys(given)]
+    files = [(p, ack / p.with_suffix(".ack").name if ack and ack.is_dir() else ack) for p in paths]
+    with Database(db, create=True) as database, progress("Enrolling", len(files)) as advance:
+        done = enroll(database, files, allow_research=allow_research, advance=advance)
+    if len(done) == 1:
+        (key,) = done
+        state = "enrolled" if key.new else "already enrolled"
+        print(f"{key.header.name}: key {key.header.key_id.hex()} {state}")
+        print(f"fingerprint {key.fingerprint.hex()}")
+    else:
+        new = sum(key.new for key in done)
+        print(f"{new} keys enrolled, {len(done) - new} already there")
+
+
+def _public_keys(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if not (found := sorted(path.glob("*.pub"))):
+        raise SigtelError(f"{path} holds no .pub file")
+    return found

@@ -1,0 +1,20 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigtel.commands._options import Baud, Timeout
+from sigtel.control import load_key
+from sigtel.ports import DEFAULT_BAUD, open_channel
+
+
+def command(
+    secret: Annotated[Path, typer.Argument(help="NAME.secret, which is retired.")],
+    port: Annotated[str, typer.Option(help="The device's serial port, or a pyserial URL.")],
+    baud: Baud = DEFAULT_BAUD,
+    timeout: Timeout = 10,
+) -> None:
+    """Move a key onto a device that has none."""
+    with open_channel(port, baud, timeout) as channel:
+        status = load_key(channel, secret)
+    print(f"the device has key {status.key_id.hex()}, and {secret} is retired")

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigtel.console import progress
+from sigtel.errors import SigtelError
+from sigtel.firmware import image_hash
+from sigtel.notation import DateOrder, DecimalMark
+from sigtel.pinning import link_of
+from sigtel.recording import read_recording
+from sigtel.sequence import split_sequence
+from sigtel.simulation import Simulator
+
+_MAX_VERSION_SIZE = 23
+
+
+def command(
+    secret: Annotated[Path, typer.Argument(help="NAME.secret, whose state advances.")],
+    csv: Annotated[Path, typer.Option(metavar="FILE", help="The readings: a record a row.")],
+    out: Annotated[Path, typer.Option(metavar="FRAMES", help="The CBOR sequence to write.")],
+    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="The decimal mark.")] = None,
+    firmware_version: Annotated[str | None, typer.Option(help="The version to report.")] = None,
+    firmware_image: Annotated[
+        str | None, typer.Option(help="The image to report: its hash, or a signed MCUboot file.")
+    ] = None,
+) -> None:
+    """Sign a CSV file with the device's own signer, on this machine."""
+    if firmware_version and (
+        not firmware_version.isprintable() or len(firmware_version.encode()) > _MAX_VERSION_SIZE
+    ):
+        raise SigtelError(f"a firmware version is at most {_MAX_VERSION_SIZE} bytes of text")
+    firmware = firmware_version, image_hash(firmware_image) if firmware_image else None
+    simulator = Simulator(secret, *firmware)
+    samples = read_recording(csv, date_order=date_order, decimal=decimal)
+    if out.exists() and (out.samefile(secret) or out.samefile(csv)):
+        raise SigtelError(f"--out would overwrite the input {out}")
+    with (
+        simulator.boot(samples) as runs,
+        out.open("wb") as file,
+        progress("Signing", len(samples)) as advance,
+    ):
+        for frames in runs:
+            file.writelines(frames)
+            advance(len(frames))
+    print(f"{len(samples)} {simulator.scheme.name} frames written to {out}")
+    *_, last = split_sequence(frames[-1:])
+    if link := link_of(last):
+        print(f"head {link.head.hex()}")

@@ -1,0 +1,127 @@
+import logging
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+
+import typer
+
+from sigtel.capture import read_frames
+from sigtel.commands._options import Baud, Db, Json, scheme_options
+from sigtel.console import progress
+from sigtel.errors import SigtelError
+from sigtel.pinning import needs_head, pinned_by
+from sigtel.ports import DEFAULT_BAUD, is_port, open_line
+
+if TYPE_CHECKING:
+    from sigtel.commands._verdicts import Verdicts
+    from sigtel.pipeline import Pipeline
+    from sigtel.serial_line import Line
+
+_log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 10
+
+
+@scheme_options(lambda scheme: scheme.verify_options)
+def command(
+    frames: Annotated[
+        str,
+        typer.Argument(help="A CBOR sequence, a serial capture, - or a serial port or its URL."),
+    ],
+    db: Db,
+    as_json: Json = False,
+    head: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A chain's last hash, from a trusted source. Only frames that lead to it count."
+        ),
+    ] = None,
+    baud: Baud = DEFAULT_BAUD,
+    **options: Any,
+) -> None:
+    """Verify frames and store their records. On a port, answer the device until interrupted."""
+    from sigtel.commands._verdicts import Verdicts
+    from sigtel.db import Database
+    from sigtel.pipeline import Pipeline
+
+    pinned = _pinned(frames, head) if head else None
+    with ExitStack() as stack:
+        if live := is_port(frames):
+            line = stack.enter_context(open_line(frames, baud))
+        else:
+            file = (
+                sys.stdin.buffer if frames == "-" else stack.enter_context(Path(frames).open("rb"))
+            )
+        database = stack.enter_context(Database(db, create=True))
+        pipeline = stack.enter_context(Pipeline(database, options, pinned=pinned))
+        verdicts = Verdicts(as_json, live)
+        try:
+            if live:
+                _verify_line(line, pipeline, verdicts)
+            else:
+                _verify_file(file, frames, pipeline, verdicts, warn=pinned is None)
+        finally:
+            verdicts.flush()
+        verdicts.summarise(database)
+    raise typer.Exit(0 if verdicts.all_ok else 1)
+
+
+def _pinned(frames: str, heads: list[str]) -> set[bytes]:
+    if not all(re.fullmatch("[0-9a-fA-F]{64}", head) for head in heads):
+        raise SigtelError("--head takes 64 hexadecimal digits")
+    if not Path(frames).is_file():
+        raise SigtelError(f"--head needs a file that can be read twice, and {frames} is none")
+    with Path(frames).open("rb") as file:
+        return pinned_by([bytes.fromhex(head) for head in heads], read_frames(file, frames))
+
+
+def _verify_file(
+    file: BinaryIO, name: str, pipeline: "Pipeline", verdicts: "Verdicts", warn: bool
+) -> None:
+    from sigtel.pipeline import BATCH_SIZE
+
+    received = read_frames(file, name)
+    size = Path(name).stat().st_size if Path(name).is_file() else None
+    done = 0
+    with progress("Verifying", size) as advance:
+        while batch := list(islice(received, BATCH_SIZE)):
+            if warn and any(map(needs_head, batch)):
+                _log.warning("without --head, whoever saw later frames could have forged this file")
+                warn = False
+            verdicts.add(pipeline.ingest(batch, replies=False))
+            if size:
+                advance(file.tell() - done)
+                done = file.tell()
+    verdicts.settle(pipeline.retry_pending())
+
+
+def _verify_line(line: "Line", pipeline: "Pipeline", verdicts: "Verdicts") -> None:
+    from sigtel.gateway import Gateway
+
+    gateway = Gateway(line, pipeline.ingest)
+    retry_at = 0.0
+    with _until_signalled() as stop:
+        while not stop.is_set():
+            if time.monotonic() >= retry_at:
+                verdicts.settle(pipeline.retry_pending())
+                retry_at = time.monotonic() + _RETRY_SECONDS
+            verdicts.add(gateway.poll())
+
+
+@contextmanager
+def _until_signalled() -> Iterator[threading.Event]:
+    stop = threading.Event()
+    numbers = signal.SIGINT, signal.SIGTERM
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,72 @@
+"""Alarms. Each is raised once for a key, a kind and a subject, and stays open until cleared."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Text, cast, exists, select, update
+
+from sigtel.db import bulk
+from sigtel.db.database import Database, now_ms
+from sigtel.db.schema import KeyStatus, alarms, key_states, keys
+
+EXHAUSTION_PERCENT = 90
+
+
+class AlarmKind(StrEnum):
+    CONFLICT = "conflict"
+    EXHAUSTION = "exhaustion"
+    SILENT = "silent"
+    FIRMWARE = "unknown-firmware"
+
+
+class Alarm(NamedTuple):
+    key: int
+    kind: AlarmKind
+    subject: str
+    message: str
+
+
+def raise_alarms(connection: Connection, raised: Sequence[Alarm], now: int) -> None:
+    bulk.execute_many(
+        connection,
+        "INSERT INTO alarms (key, kind, subject, message, raised_at) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT DO NOTHING",
+        [(key, kind.value, subject, message, now) for key, kind, subject, message in raised],
+    )
+
+
+def clear_alarms(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+    """Clears the open alarms that meet the conditions, and counts them."""
+    is_open = alarms.c.cleared_at.is_(None)
+    statement = update(alarms).where(is_open, *conditions).values(cleared_at=now_ms())
+    return connection.execute(statement).rowcount
+
+
+def review_alarms(database: Database, silence_ms: int) -> None:
+    """Raises the alarms that time alone causes, and clears those whose cause has gone.
+
+    A device is silent if it has sent a record, but none for `silence_ms`, and the key that it used
+    last is still active. A key's exhaustion stops mattering once its device uses a later one.
+    """
+    now = now_ms()
+    other, other_state = keys.alias(), key_states.alias()
+    superseded = exists().where(
+        other.c.device == keys.c.device,
+        other.c.generation > keys.c.generation,
+        other_state.c.key == other.c.id,
+        other_state.c.records > 0,
+    )
+    in_use = (key_states.c.status == KeyStatus.ACTIVE) & ~superseded
+    last_heard = cast(key_states.c.last_at, Text)
+    states = select(keys.c.id, last_heard).join(key_states).where(in_use)
+    current = states.where(keys.c.id == alarms.c.key).correlate(alarms)
+    with database.write() as connection:
+        clear_alarms(connection, alarms.c.kind == AlarmKind.EXHAUSTION, ~current.exists())
+        unheard = current.where(last_heard == alarms.c.subject).exists()
+        clear_alarms(connection, alarms.c.kind == AlarmKind.SILENT, ~unheard)
+        silent = connection.execute(states.where(key_states.c.last_at < now - silence_ms))
+        message = f"no record for {silence_ms / 3_600_000:.3g} hours"
+        raise_alarms(
+            connection, [Alarm(key, AlarmKind.SILENT, last, message) for key, last in silent], now
+        )

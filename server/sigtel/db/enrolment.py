@@ -1,0 +1,143 @@
+"""Copies public keys into the database."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from sigtel.db import bulk
+from sigtel.db.database import Database, now_ms
+from sigtel.db.keyring import PAGE_SIZE
+from sigtel.db.schema import KeyStatus
+from sigtel.errors import SigtelError
+from sigtel.keyfiles import read_shared_key
+from sigtel.publickey import Fingerprinter, KeyHeader, PublicKey, open_public_key
+from sigtel.schemes import scheme_numbered
+
+# Transactions stay short, so that a server goes on storing frames during a large enrolment.
+_PAGES_PER_WRITE = 256
+_PAGES_PER_COMMIT = 2048
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    header: KeyHeader
+    fingerprint: bytes
+    new: bool
+
+
+def enroll(
+    database: Database,
+    files: Iterable[tuple[Path, Path | None]],
+    *,
+    allow_research: bool = False,
+    advance: Callable[[float], None] = lambda _: None,
+) -> list[Enrolment]:
+    """Enrols each pair of NAME.pub and NAME.ack. After a failure, repeating the call is safe.
+
+    `advance` is told of progress, in fractions of a key.
+    """
+    done = []
+    with _Writer(database) as writer:
+        for path, ack_path in files:
+            with open_public_key(path) as key:
+                _check_scheme(key.header, allow_research)
+                ack_key = _ack_key(key.header, ack_path) if ack_path else None
+                if key.header.slots_size > _PAGES_PER_WRITE * PAGE_SIZE:
+                    writer.commit()
+                _check_fingerprint(key, path, advance)
+                new = _store(writer, key, ack_key, advance)
+            done.append(Enrolment(key.header, key.fingerprint, new))
+    return done
+
+
+class _Writer(ExitStack):
+    """A run of transactions, each of bounded size."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self._database = database
+        self._connection: Connection | None = None
+        self._pages = 0
+
+    def reserve(self, pages: int) -> Connection:
+        if self._pages >= _PAGES_PER_COMMIT:
+            self.commit()
+        self._pages += pages
+        self._connection = self._connection or self.enter_context(self._database.write())
+        return self._connection
+
+    def commit(self) -> None:
+        self._connection, self._pages = None, 0
+        self.close()
+
+
+def _check_scheme(header: KeyHeader, allow_research: bool) -> None:
+    scheme = scheme_numbered(header.scheme)
+    scheme.check_use(header.count, allow_research)
+    if header.generation >= 2**63:
+        raise SigtelError(f"the key of {header.name} has an impossible generation")
+    scheme.check_key(header)
+
+
+def _ack_key(header: KeyHeader, path: Path) -> bytes:
+    shared = read_shared_key(path, "ack")
+    if shared.key_id != header.key_id:
+        raise SigtelError(f"{path} belongs to key {shared.key_id.hex()}, not {header.key_id.hex()}")
+    return shared.secret
+
+
+def _check_fingerprint(key: PublicKey, path: Path, advance: Callable[[float], None]) -> None:
+    fingerprinter = Fingerprinter(key.header)
+    for slots in key.stream():
+        fingerprinter.update(slots)
+        advance(len(slots) / key.header.slots_size / 2)
+    if fingerprinter.digest() != key.fingerprint:
+        raise SigtelError(f"{path} is damaged: it does not match its own fingerprint")
+
+
+def _store(
+    writer: _Writer, key: PublicKey, ack_key: bytes | None, advance: Callable[[float], None]
+) -> bool:
+    row, enrolled = _claim_row(writer.reserve(4), key)
+    if not enrolled:
+        for pages in _pages(row, key):
+            sql = "INSERT INTO key_pages (key, page, data) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+            bulk.execute_many(writer.reserve(len(pages)), sql, pages)
+            advance(len(pages) * PAGE_SIZE / (key.header.slots_size + PAGE_SIZE) / 2)
+    epoch = secrets.token_bytes(16) if scheme_numbered(key.header.scheme).chained else None
+    bulk.execute_many(
+        writer.reserve(0),
+        "INSERT INTO key_states (key, status, ack_key, epoch, restored) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (key) DO UPDATE SET ack_key = coalesce(excluded.ack_key, key_states.ack_key)",
+        [(row, KeyStatus.ACTIVE.value, ack_key, epoch, False)],
+    )
+    return not enrolled
+
+
+def _claim_row(connection: Connection, key: PublicKey) -> tuple[int, bool]:
+    """The key's row, and whether its enrolment was ever finished."""
+    header = key.header
+    identity = header.key_id, header.name, header.scheme, header.count, header.generation
+    bulk.execute_many(
+        connection,
+        "INSERT INTO keys (key_id, device, scheme, signatures, generation, fingerprint, "
+        f"enrolled_at, header) VALUES ({bulk.marks(8)}) ON CONFLICT DO NOTHING",
+        [(*identity, key.fingerprint, now_ms(), header.to_bytes())],
+    )
+    sql = "SELECT id, fingerprint, key FROM keys LEFT JOIN key_states ON key = id WHERE key_id = ?"
+    ((row, fingerprint, state),) = bulk.fetch(connection, sql, [header.key_id])
+    if fingerprint != key.fingerprint:
+        raise SigtelError(f"a different key is already enrolled under id {header.key_id.hex()}")
+    return row, state is not None
+
+
+def _pages(row: int, key: PublicKey) -> Iterator[list[tuple[object, ...]]]:
+    total, step = key.header.slots_size, _PAGES_PER_WRITE * PAGE_SIZE
+    for start in range(0, total, step):
+        data = key.read_at(start, min(step, total - start))
+        offsets = range(0, len(data), PAGE_SIZE)
+        yield [(row, (start + at) // PAGE_SIZE, data[at : at + PAGE_SIZE]) for at in offsets]

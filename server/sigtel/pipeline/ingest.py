@@ -1,0 +1,164 @@
+"""Verifies a batch of frames, stores what holds, and only then answers."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Self
+
+from sigtel.db import Database
+from sigtel.db.bulk import marks
+from sigtel.db.keyring import EnrolledKey, Keyring
+from sigtel.frame import Frame, parse_frame
+from sigtel.pinning import link_of, needs_head
+from sigtel.pipeline.judge import Judge
+from sigtel.pipeline.ledger import Ledger
+from sigtel.pipeline.results import Report, Result, Verdict
+from sigtel.scheme import BatchVerifier, ChainVerifier, Claim, Options, Outcome, Rejected, resolve
+from sigtel.schemes import all_schemes
+from sigtel.sequence import Received
+
+BATCH_SIZE = 4096
+"""Frames in one transaction."""
+
+
+class Pipeline:
+    """Threads take turns at one pipeline. Any number of pipelines can share a database."""
+
+    def __init__(
+        self,
+        database: Database,
+        options: Options | None = None,
+        *,
+        service: bool = False,
+        pinned: Container[bytes] | None = None,
+    ) -> None:
+        """`options` are the schemes' verify options. A `service` refuses signing secrets.
+
+        With `pinned`, a frame that needs a head is rejected unless its own hash is among these.
+        """
+        self._pinned = pinned
+        self._database = database
+        self._keyring = Keyring(database)
+        self._lock = threading.Lock()
+        self._batch: dict[int, BatchVerifier] = {}
+        self._chain: dict[int, ChainVerifier] = {}
+        with ExitStack() as stack:
+            for number, scheme in all_schemes().items():
+                verifier = scheme.verifier(resolve(scheme.verify_options, options), service=service)
+                stack.callback(verifier.close)
+                if isinstance(verifier, ChainVerifier):
+                    self._chain[number] = verifier
+                else:
+                    self._batch[number] = verifier
+            self.close = stack.pop_all().close
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ingest(self, received: Sequence[Received], *, replies: bool = True) -> Report:
+        """Returns once everything is committed. After a StorageError, send it all again."""
+        report = Report()
+        for start in range(0, len(received), BATCH_SIZE):
+            with self._lock:
+                part = self._ingest(received[start : start + BATCH_SIZE], replies)
+            report.results += part.results
+            report.released += part.released
+        return report
+
+    def retry_pending(self) -> list[Result]:
+        """Tries the frames that wait for something outside, and returns those that are settled.
+
+        Frames that wait for their chain need no call: they are tried when it moves.
+        """
+        settled: list[Result] = []
+        for frames in self._waiting():
+            with self._lock:
+                results = self._ingest(frames, replies=False, retry=True).results
+            settled += [result for result in results if not result.held]
+        return settled
+
+    def _waiting(self) -> Iterator[list[Frame]]:
+        sql = (
+            "SELECT p.id, frame FROM pending p JOIN keys k ON k.id = p.key "
+            f"WHERE p.id > ? AND scheme IN ({marks(len(self._batch))}) ORDER BY p.id LIMIT ?"
+        )
+        last = 0
+        while rows := self._database.fetch(sql, [last, *self._batch, BATCH_SIZE]):
+            last = rows[-1][0]
+            yield [parse_frame(raw) for _, raw in rows]
+
+    def _ingest(self, received: Sequence[Received], replies: bool, retry: bool = False) -> Report:
+        keys = self._keyring.find({key_id for item in received if (key_id := item.key_id)})
+        strays: list[tuple[int, Received]] = []
+        frames: dict[int, tuple[EnrolledKey, Frame]] = {}
+        for position, item in enumerate(received):
+            if isinstance(item, Frame) and (key := keys.get(item.key_id)):
+                frames[position] = key, item
+            else:
+                strays.append((position, item))
+        outcomes = self._verify(frames)
+
+        results: dict[int, Result] = {}
+        with self._database.write() as connection:
+            ledger = Ledger(connection, {key.id for key, _ in frames.values()})
+            states = ledger.states
+            ledger.load(
+                {(k.id, f.index) for k, f in frames.values() if f.index < states[k.id].next_index}
+            )
+            judge = Judge(ledger, replies, retry)
+            chains: dict[EnrolledKey, dict[int, Frame]] = defaultdict(dict)
+            for position, (key, frame) in frames.items():
+                if position in outcomes:
+                    results[position] = judge.unordered(key, frame, outcomes[position])
+                else:
+                    chains[key][position] = frame
+            released: list[Result] = []
+            for key, links in chains.items():
+                verifier = self._chain[key.public.header.scheme]
+                report = judge.chained(key, list(links.values()), verifier)
+                results.update(zip(links, report.results, strict=True))
+                released += report.released
+            for position, item in strays:
+                results[position] = _reject_stray(ledger, item, keys.get(item.key_id or b""))
+            ledger.flush()
+        return Report([results[position] for position in range(len(received))], released)
+
+    def _verify(self, frames: dict[int, tuple[EnrolledKey, Frame]]) -> dict[int, Outcome]:
+        """Checks all that needs no state, before anything is locked."""
+        outcomes: dict[int, Outcome] = {}
+        batches: dict[int, dict[int, Claim]] = defaultdict(dict)
+        for position, (key, frame) in frames.items():
+            header = key.public.header
+            if frame.scheme != header.scheme:
+                outcomes[position] = Rejected("the frame names another scheme than its key's")
+            elif frame.index >= header.count:
+                reason = f"the key is exhausted: its last index is {header.count - 1}"
+                outcomes[position] = Rejected(reason)
+            elif frame.scheme not in self._chain:
+                batches[frame.scheme][position] = Claim(frame, key.public)
+            elif self._is_unpinned(frame):
+                outcomes[position] = Rejected("the frame does not lead to the pinned head")
+        for number, claims in batches.items():
+            verified = self._batch[number].verify(list(claims.values()))
+            outcomes.update(zip(claims, verified, strict=True))
+        return outcomes
+
+    def _is_unpinned(self, frame: Frame) -> bool:
+        if self._pinned is None or not needs_head(frame):
+            return False
+        link = link_of(frame)
+        return link is None or link.head not in self._pinned
+
+
+def _reject_stray(ledger: Ledger, item: Received, key: EnrolledKey | None) -> Result:
+    if isinstance(item, Frame):
+        reason = f"unknown key {item.key_id.hex()}: it is not enrolled"
+    else:
+        reason = item.reason
+    result = Result(item, Verdict.REJECTED, reason, key.public.header.name if key else None)
+    ledger.add_rejection(key, result)
+    return result

@@ -1,0 +1,50 @@
+"""Serial ports, by device path or pyserial URL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import serial
+
+from sigtel.control import Channel, LineChannel
+from sigtel.errors import SigtelError
+from sigtel.serial_line import Line
+
+DEFAULT_BAUD = 115200
+
+_WAIT_SECONDS = 0.1
+
+
+def is_port(name: str) -> bool:
+    return "://" in name or Path(name).is_char_device()
+
+
+class _Port:
+    def __init__(self, port: serial.Serial) -> None:
+        self._port = port
+
+    def write(self, data: bytes) -> None:
+        self._port.write(data)
+
+    def read(self) -> bytes:
+        return self._port.read(max(1, self._port.in_waiting))
+
+
+@contextmanager
+def open_line(name: str, baud: int = DEFAULT_BAUD) -> Iterator[Line]:
+    """A port that fails, then or later, raises SigtelError."""
+    try:
+        port = serial.serial_for_url(name, baud, timeout=_WAIT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise SigtelError(f"cannot open the port {name}: {error}") from None
+    with port:
+        try:
+            yield _Port(port)
+        except serial.SerialException as error:
+            raise SigtelError(f"the port {name} failed: {error}") from None
+
+
+@contextmanager
+def open_channel(name: str, baud: int = DEFAULT_BAUD, timeout: float = 10) -> Iterator[Channel]:
+    with open_line(name, baud) as line:
+        yield LineChannel(line, timeout)
