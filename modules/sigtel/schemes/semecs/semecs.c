@@ -7,6 +7,7 @@
 #include "crypto/blake2s.h"
 #include "crypto/chacha.h"
 #include "crypto/scalar.h"
+#include "schemes/params.h"
 
 #define SCHEME_ID 1
 
@@ -24,10 +25,8 @@ static int semecs_open(void *context, const struct sigtel_key *key)
 	struct sigtel_domain domain;
 	uint8_t block[SIGTEL_PRF_SIZE];
 
-	for (size_t i = 0; i < SIGTEL_KEY_PARAMS_SIZE; i++) {
-		if (key->params[i] != 0) {
-			return SIGTEL_ESCHEME;
-		}
+	if (!sigtel_params_end(key, 0)) {
+		return SIGTEL_ESCHEME;
 	}
 	semecs->key = key;
 	sigtel_domain_init(&domain, key, PURPOSE_PRIVATE_KEY, 0);
