@@ -45,7 +45,7 @@ def _folders(symbol):
     }
     found = [folder for folder, text in texts.items() if re.search(rf"\b{symbol} =", text)]
     for folder in found:
-        included = re.findall(r'#include "schemes/([^/]+)/', texts[folder])
+        included = re.findall(r'#include "schemes/([\w-]+)/', texts[folder])
         found += [SCHEMES / name for name in dict.fromkeys(included) if SCHEMES / name not in found]
     return found
 
