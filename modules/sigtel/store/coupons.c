@@ -136,10 +136,20 @@ void sigtel_coupons_init(struct sigtel_coupons *pool, const struct sigtel_signer
 	pool->words = words;
 }
 
+size_t sigtel_coupons_capacity(const struct sigtel_coupons *pool)
+{
+	return ops_of(pool) != NULL ? pool->words / stride_of(pool) : 0;
+}
+
+bool sigtel_coupons_wanted(struct sigtel_coupons *pool)
+{
+	return follow_signer(pool) && pool->ready < sigtel_coupons_capacity(pool) &&
+	       pool->next.index < sigtel_load32(pool->signer->store.key.count);
+}
+
 bool sigtel_coupons_fill(struct sigtel_coupons *pool)
 {
-	if (!follow_signer(pool) || pool->ready >= pool->words / stride_of(pool) ||
-	    pool->next.index >= sigtel_load32(pool->signer->store.key.count)) {
+	if (!sigtel_coupons_wanted(pool)) {
 		return false;
 	}
 

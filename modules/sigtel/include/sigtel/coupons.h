@@ -51,12 +51,18 @@ void sigtel_coupons_init(struct sigtel_coupons *pool, const struct sigtel_signer
 			 uint32_t *memory, size_t words);
 
 /**
- * Makes one coupon: the first that the signer will need and the pool lacks.
+ * Discards what is stale, and says whether there is a coupon to make.
  *
- * @return false if there was nothing to do: the pool is full, the scheme has no coupons, or the
- *         signer has no usable key or no further index.
+ * @return false if the pool is full, the scheme has no coupons, or the signer has no usable key or
+ *         no further index.
  */
+bool sigtel_coupons_wanted(struct sigtel_coupons *pool);
+
+/** Makes the first coupon that the signer will need and the pool lacks; false if none is wanted. */
 bool sigtel_coupons_fill(struct sigtel_coupons *pool);
+
+/** The number of coupons in a full pool. */
+size_t sigtel_coupons_capacity(const struct sigtel_coupons *pool);
 
 /** Discards what is stale, and returns the number of coupons left. */
 size_t sigtel_coupons_ready(struct sigtel_coupons *pool);
