@@ -43,22 +43,22 @@ class Device:
     def __init__(self, scheme, **setup):
         self.setup = ffi.new("struct rig_setup *", {"scheme": scheme} | _DEFAULTS | setup)
         self._memory = ffi.new("uint64_t[]", lib.rig_size(self.setup) // 8 + 1)
-        self._rig = ffi.cast("struct rig *", self._memory)
+        self.rig = ffi.cast("struct rig *", self._memory)
         self._view = ffi.new("struct rig_view *")
         self._seen = 0
         self.now = 0
-        lib.rig_init(self._rig, self.setup)
+        lib.rig_init(self.rig, self.setup)
         self.boot()
 
     def _call(self, function, *arguments):
-        result = function(self._rig, *arguments)
+        result = function(self.rig, *arguments)
         if result == lib.RIG_CUT:
             raise PowerCut
         return result
 
     @property
     def view(self):
-        lib.rig_view(self._rig, self._view)
+        lib.rig_view(self.rig, self._view)
         return self._view
 
     @property
@@ -72,10 +72,10 @@ class Device:
         ffi.buffer(self._memory)[:], self._seen = snapshot
 
     def fuse(self, ticks, seed=0, cuts_power=True):
-        lib.rig_fuse(self._rig, ticks, cuts_power, seed)
+        lib.rig_fuse(self.rig, ticks, cuts_power, seed)
 
     def link(self, up):
-        lib.rig_set_link(self._rig, up)
+        lib.rig_set_link(self.rig, up)
 
     def boot(self):
         return self._call(lib.rig_boot, self.setup)

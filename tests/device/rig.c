@@ -8,6 +8,7 @@
 #include <sigtel/telemetry.h>
 
 #include "nor.h"
+#include "pool.h"
 
 struct rig {
 	struct sigtel_link link;
@@ -19,7 +20,7 @@ struct rig {
 	uint32_t sends;
 	uint8_t *sent;
 	size_t sent_size;
-	/* The context, the frame buffer, the last frame sent, and the flash. */
+	/* The pool, the context, the frame buffer, the last frame sent, and the flash. */
 	max_align_t memory[];
 };
 
@@ -54,6 +55,11 @@ static size_t context_size(const struct rig_setup *setup)
 	return ((const struct sigtel_scheme *)setup->scheme)->context_size;
 }
 
+static size_t pool_units(const struct rig_setup *setup)
+{
+	return (setup->pool_size + sizeof(max_align_t) - 1) / sizeof(max_align_t);
+}
+
 static uint32_t flash_size(const struct rig_setup *setup)
 {
 	return setup->state_sector_size * setup->state_sectors +
@@ -62,18 +68,23 @@ static uint32_t flash_size(const struct rig_setup *setup)
 
 size_t rig_size(const struct rig_setup *setup)
 {
-	return sizeof(struct rig) + context_size(setup) + 2 * setup->frame_size +
-	       2 * flash_size(setup);
+	return sizeof(struct rig) + pool_units(setup) * sizeof(max_align_t) + context_size(setup) +
+	       2 * setup->frame_size + 2 * flash_size(setup);
 }
 
 void rig_init(struct rig *rig, const struct rig_setup *setup)
 {
 	rig->link.send = send_frame;
-	rig->config.context = rig->memory;
-	rig->config.frame = (uint8_t *)rig->memory + context_size(setup);
+	rig->config.context = rig->memory + pool_units(setup);
+	rig->config.frame = (uint8_t *)rig->config.context + context_size(setup);
 	rig->sent = rig->config.frame + setup->frame_size;
 	nor_init(&rig->nor, rig->sent + setup->frame_size, flash_size(setup), setup->write_size,
 		 setup->erased);
+}
+
+void *rig_pool(struct rig *rig)
+{
+	return rig->memory;
 }
 
 void rig_view(struct rig *rig, struct rig_view *view)
@@ -107,10 +118,13 @@ int rig_boot(struct rig *rig, const struct rig_setup *setup)
 
 	/* RAM holds nothing useful after a reset. */
 	memset(&rig->signer, 0xC3, sizeof(rig->signer));
-	memset(rig->memory, 0xC3, (size_t)(rig->sent - (uint8_t *)rig->memory));
+	memset(config->context, 0xC3, (size_t)(rig->sent - (uint8_t *)config->context));
 
 	rig->nor.flash.write_size = setup->write_size;
 	config->scheme = setup->scheme;
+	config->coupons = setup->pool_size > 0
+				  ? pool_boot(rig->memory, setup->pool_size, &rig->signer)
+				  : NULL;
 	config->flash = &rig->nor.flash;
 	config->state = (struct sigtel_region){0, setup->state_sector_size, setup->state_sectors};
 	config->outbox = (struct sigtel_region){setup->state_sector_size * setup->state_sectors,

@@ -31,6 +31,8 @@ struct rig_setup {
 	bool one_way;
 	bool unconfirmed;
 	uint16_t frame_size;
+	/* Bytes in the block of pool.h; 0 for no pool. */
+	size_t pool_size;
 };
 
 struct rig_view {
@@ -75,6 +77,7 @@ struct rig_record {
 /* All of a device is in one block of this size, so a copy of the block is a snapshot. */
 size_t rig_size(const struct rig_setup *setup);
 void rig_init(struct rig *rig, const struct rig_setup *setup);
+void *rig_pool(struct rig *rig);
 void rig_view(struct rig *rig, struct rig_view *view);
 
 /* Arranges a power cut, or else a failing call, inside flash tick number `ticks` from now. */
