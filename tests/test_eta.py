@@ -28,7 +28,7 @@ def test_a_coupon_saves_work_and_is_wiped():
     assert signer.machine.read(signer.coupon_address(0), 48) == bytes(48)
 
 
-@pytest.mark.parametrize("target", ["m4"])
+@pytest.mark.parametrize("target", ["avr", "m0", "m4"])
 def test_no_branch_or_address_depends_on_a_secret(target):
     keys = [bytes(Key.example(eta.SCHEME, number)) for number in range(2)]
     assert len({Backend("eta", key, target, strict=True).sign(5, b"x").cost for key in keys}) == 1

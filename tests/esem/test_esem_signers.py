@@ -67,7 +67,7 @@ def test_the_documented_strength_of_a_draw():
 
 
 @each_variant
-@pytest.mark.parametrize("target", ["m4"])
+@pytest.mark.parametrize("target", ["avr", "m0", "m4"])
 def test_no_branch_depends_on_a_secret(name, target):
     """On Cortex-M no address does either, but for ESEM2's table."""
     strict = name != "esem2" and target != "avr"

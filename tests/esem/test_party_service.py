@@ -1,0 +1,189 @@
+import datetime
+import ipaddress
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ed25519
+from fastapi.testclient import TestClient
+
+from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.frame import parse_frame
+from sigtel.pipeline import Pipeline
+from sigtel.scheme import Valid
+from sigtel.schemes.esem.keys import PartyKey
+from sigtel.schemes.esem.messages import Query, check_answer, encode_request
+from sigtel.schemes.esem.party import Party
+from sigtel.schemes.esem.service import create_app
+from tests.esem.fleet import Device, verifier
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def write_certificate(path):
+    """Self-signed for 127.0.0.1, with its key in the same file."""
+    key, now = ed25519.Ed25519PrivateKey.generate(), datetime.datetime.now(datetime.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=party"), datetime.timedelta(days=1)
+    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    pem = serialization.Encoding.PEM
+    path.write_bytes(
+        builder.add_extension(address, critical=False).sign(key, None).public_bytes(pem)
+        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    )
+    return path
+
+
+class PartyProcess:
+    def __init__(self, file, certificate):
+        self.token = Path(f"{file}.token")
+        self.token.write_text(f"the-token-of-{file.name}")
+        self._options = [file, "--token-file", self.token, "--tls-cert", certificate]
+        self.url = "https://127.0.0.1:0"
+
+    def start(self):
+        listen = self.url.removeprefix("https://")
+        command = [sys.executable, "-m", "sigtel", "party", *self._options, "--listen", listen]
+        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+    def wait(self):
+        self.url = self._process.stdout.readline().split()[-1]
+
+    def kill(self):
+        self._process.kill()
+        self._process.communicate()
+
+
+@pytest.fixture
+def fleet(make_device, tmp_path):
+    """A device, its three parties over TLS, and the options that reach them."""
+    device = make_device(scheme="esem", count=None)
+    certificate = write_certificate(tmp_path / "party.pem")
+    parties = [PartyProcess(device.file(f"party{j}"), certificate) for j in (1, 2, 3)]
+    for party in parties:
+        party.start()
+    try:
+        for party in parties:
+            party.wait()
+        yield (
+            device,
+            parties,
+            {
+                "party": [party.url for party in parties],
+                "party_token": [str(party.token) for party in parties],
+                "party_ca": certificate,
+                "party_timeout": 60,
+            },
+        )
+    finally:
+        for party in parties:
+            party.kill()
+
+
+def test_a_party_killed_in_mid_stream_loses_nothing(fleet, database, db, sigtel, tmp_path):
+    device, parties, options = fleet
+    frames = [parse_frame(raw) for raw in device.sign(*range(90))]
+    with Pipeline(database, options, service=True) as pipeline:
+        before = pipeline.ingest(frames[:30]).results
+        parties[1].kill()
+        during = pipeline.ingest(frames[30:60]).results
+        assert pipeline.retry_pending() == []
+        parties[1].start()
+        parties[1].wait()
+        after = pipeline.ingest(frames[60:]).results
+    assert all(result.verdict == "accepted" and result.reply for result in before + after)
+    for result in during:
+        assert result.verdict == "pending" and result.reply is None
+        assert "party 2 of 3" in result.reason and parties[1].url in result.reason
+
+    # The pending frames outlive the verifier, and are not sent again.
+    (tmp_path / "frames").write_bytes(frames[0].raw)
+    flags = ["--party-ca", options["party_ca"], "--party-timeout", 60]
+    for party in parties:
+        flags += ["--party", party.url, "--party-token", party.token]
+    sigtel("verify", tmp_path / "frames", "--db", db, *flags)
+    rows = sigtel("export", "--db", db).stdout.splitlines()[1:]
+    assert sorted(int(row.split(",")[-1]) for row in rows) == list(range(90))
+
+    refusals = {
+        "refused the token": {"party_token": options["party_token"][:1]},
+        "CERTIFICATE_VERIFY_FAILED": {"party_ca": write_certificate(tmp_path / "other.pem")},
+    }
+    for cause, change in refusals.items():
+        with closing(verifier(**options | change)) as checker:
+            assert cause in checker.verify([Device.example().claim()])[0].reason
+
+
+def test_the_service_checks_token_size_and_version():
+    client = TestClient(create_app(Party([FIXTURES / "v1.party2"]), "right"))
+    request = (FIXTURES / "v1.request").read_bytes()
+
+    def post(content, token="right"):
+        headers = {"Authorization": f"Bearer {token}"}
+        return client.post("/v1/shares", content=content, headers=headers)
+
+    assert client.get("/healthz").status_code == 200
+    assert client.post("/v1/shares", content=request).status_code == 401
+    assert post(request, "wrong").status_code == 401
+    assert post(b"\x01" + bytes(24 * 257)).status_code == 413
+    assert [post(bad).status_code for bad in (b"", request[:-1])] == [400, 400]
+    assert "format version 2" in post(b"\x02" + request[1:]).text
+    assert post(request).content == (FIXTURES / "v1.answer").read_bytes()
+
+
+def test_the_first_version_of_an_answer_still_checks():
+    answer = check_answer((FIXTURES / "v1.answer").read_bytes())
+    assert [signer.number for signer in answer.signers.values()] == [2]
+    assert list(answer.shares) == [Query(b"device00", bytes(16))]
+
+
+def test_a_damaged_or_newer_party_file_is_refused(tmp_path):
+    good, path = (FIXTURES / "v1.party2").read_bytes(), tmp_path / "bad.party1"
+    flaws = {
+        b"": "not a sigtel party file",
+        good[:20]: "is damaged",
+        good + b"\n": "is damaged",
+        good[:30] + bytes([good[30] ^ 1]) + good[31:]: "is damaged",
+    }
+    for content, message in flaws.items():
+        path.write_bytes(content)
+        with pytest.raises(SigtelError, match=message):
+            PartyKey.read(path)
+    path.write_bytes(good[:8] + b"\x02" + good[9:])
+    with pytest.raises(NewerVersionError):
+        PartyKey.read(path)
+
+
+def test_a_party_picks_up_files_that_are_added_to_its_folder(tmp_path, caplog):
+    Device.example().party_files(tmp_path)
+    checker = verifier(party=[str(folder) for folder in tmp_path.iterdir()])
+    (tmp_path / "party1/broken.party1").write_bytes(b"half")
+    newcomer = Device.example("esem", 1)
+    assert "gave no share" in checker.verify([newcomer.claim()])[0].reason
+    newcomer.party_files(tmp_path)
+    assert isinstance(checker.verify([newcomer.claim()])[0], Valid)
+    assert caplog.text.count("broken.party1 is not a sigtel party file") == 1
+
+
+def test_an_answer_about_no_known_key_is_empty():
+    answer = Party([]).answer(encode_request([Query(bytes(8), bytes(16))]))
+    assert check_answer(answer)[1:] == ({}, {})
+
+
+def test_the_command_refuses_an_unsafe_or_broken_set_up(sigtel, tmp_path, token):
+    files = Device.example().party_files(tmp_path)
+    (tmp_path / "short").write_text("secret")
+    local = "--listen", "127.0.0.1:0"
+    refusals = {
+        "second party file": [files[1], *local, "--token-file", token],
+        "one token of 16": [*local, "--token-file", tmp_path / "short"],
+        "--tls-cert is needed": ["--listen", "party.invalid:0", "--token-file", token],
+        "HOST:PORT": ["--listen", "8443", "--token-file", token],
+        "no TLS certificate": [*local, "--token-file", token, "--tls-cert", token],
+    }
+    for message, arguments in refusals.items():
+        assert message in sigtel("party", files[0], *arguments, status=2).stderr
