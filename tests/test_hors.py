@@ -8,6 +8,7 @@ import pytest
 from sigtel._native import ffi, lib
 from sigtel.errors import SigtelError
 from sigtel.frame import encode_frame, parse_frame
+from sigtel.publickey import PublicKey
 from sigtel.scheme import Claim, Rejected, Valid
 from sigtel.schemes import scheme_named
 from tests.emulators import TARGETS, Backend, SchemeError
@@ -111,6 +112,13 @@ def test_any_change_is_rejected(keys):
         assert isinstance(verify(public, 5, b"reading", signature), Rejected)
     assert isinstance(verify(public, 5, b"readinG", good), Rejected)
     assert isinstance(verify(public, 6, b"reading", good), Rejected)
+
+
+def test_a_row_that_is_cut_short_is_an_error(keys):
+    key, public = keys
+    short = PublicKey(public.header, b"", lambda offset, size: bytes(size - 1))
+    with pytest.raises(SigtelError, match="cut short"):
+        verify(short, 0, b"reading", hors.sign(key, 0, b"reading"))
 
 
 def test_a_signature_is_bound_to_the_key_id(keys):

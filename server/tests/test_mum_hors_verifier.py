@@ -1,14 +1,17 @@
 """The MUM-HORS verifier, one frame at a time, against frames from the model."""
 
 import copy
+import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.frame import encode_frame, parse_frame
-from sigtel.publickey import PublicKey
+from sigtel.keys import DeviceKey
+from sigtel.publickey import KeyHeader, PublicKey
 from sigtel.scheme import Chain, Claim, Rejected, Resync, Salvaged, Valid
 from sigtel.schemes import scheme_named
 from sigtel.schemes.mum_hors.capacity import ideal_rows, plan_rows, row_threshold
@@ -203,8 +206,21 @@ def test_a_newer_or_damaged_state_is_refused(session):
     frame, state = session.sign(3), session.chain.state
     with pytest.raises(NewerVersionError):
         session.check(frame, state=b"\2" + state[1:])
-    with pytest.raises(SigtelError, match="damaged"):
-        session.check(frame, state=state[:-1])
+    for damaged in state[:-1], flip(state, 4), flip(state, 5), flip(state, 700):
+        with pytest.raises(SigtelError, match="damaged"):
+            session.check(frame, state=damaged)
+
+
+def test_a_stored_state_of_version_1_takes_the_next_frame_and_a_jump():
+    fixture = json.loads(Path(__file__).with_name("mum_hors_v1.json").read_text())
+    key = Key.example(mum_hors.SCHEME, params=mum_hors.params(16), count=400)
+    device = DeviceKey.from_bytes(bytes(key))
+    slots = b"".join(SCHEME.generate(device).slots)
+    header = KeyHeader.describe(device, 32768, 16, "fixture", b"")
+    session = Session(key, PublicKey(header, b"", lambda at, size: slots[at : at + size]))
+    session.chain = Chain(bytes.fromhex(fixture["state"]), 250, key.ack, NONCE)
+    for name in "frame", "jump":
+        assert session.deliver(parse_frame(bytes.fromhex(fixture[name]))).record == name.encode()
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,9 @@ enum sigtel_hors_verdict {
 	SIGTEL_HORS_VALID = -1,
 	SIGTEL_HORS_WRONG_COUNTER = -2,
 	SIGTEL_HORS_WRONG_SECRET = -3,
+	/* Only MUM-HORS has a state. */
+	SIGTEL_HORS_NO_WINDOW = -4,
+	SIGTEL_HORS_DAMAGED_STATE = -5,
 };
 
 /* Derives count rows of a 124-byte device key. With portable, it uses no vector code. */

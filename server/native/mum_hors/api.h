@@ -15,6 +15,7 @@ struct sigtel_mum_hors_view {
 	uint8_t key_id[8];
 	uint16_t row_count;
 	uint8_t threshold;
+	uint8_t pads[3][32];
 	/* Row n is at n % 64, if it is there at all. */
 	const uint8_t *rows[64];
 	uint16_t row_numbers[64];
@@ -27,6 +28,9 @@ struct sigtel_mum_hors_state {
 	uint8_t head[32];
 };
 
+/* Derives the view's pads from its key id. */
+void sigtel_mum_hors_prepare(struct sigtel_mum_hors_view *view);
+
 /* Writes the bitmap that holds this row and nothing else. */
 void sigtel_mum_hors_start(uint8_t bitmap[709], uint16_t row);
 
@@ -35,8 +39,8 @@ uint8_t sigtel_mum_hors_ranks(uint16_t ranks[25], const uint8_t key_id[8], uint3
 			      const uint8_t digest[32]);
 
 /*
- * Checks that a counter and 25 secrets sign the message after the state `before`, whose bitmap has
- * a whole window. If they do, writes the next state.
+ * Checks that a counter and 25 secrets sign the message after the state `before`. If they do,
+ * writes the next state.
  *
  * Returns an enum sigtel_hors_verdict, or the number of a row that the view lacks.
  */

@@ -18,6 +18,30 @@ static void prepare(struct sigtel_hors *hors, struct sigtel_key *key, const uint
 	sigtel_hors_prepare(hors, key);
 }
 
+/* Whether the counts, which bound every loop over the bitmap, are true. */
+static bool is_consistent(const struct sigtel_mum_hors_bitmap *bitmap)
+{
+	int unused = bitmap->older_count;
+
+	for (size_t i = 0; i < sizeof(bitmap->recent); i += sizeof(uint64_t)) {
+		uint64_t word;
+
+		memcpy(&word, bitmap->recent + i, sizeof(word));
+		unused += __builtin_popcountll(word);
+	}
+	return bitmap->older_count <= SIGTEL_MUM_HORS_OLDER_MAX &&
+	       unused == sigtel_load16(bitmap->unused);
+}
+
+void sigtel_mum_hors_prepare(struct sigtel_mum_hors_view *view)
+{
+	struct sigtel_key key;
+	struct sigtel_hors hors;
+
+	prepare(&hors, &key, view->key_id);
+	memcpy(view->pads, hors.pads, sizeof(view->pads));
+}
+
 void sigtel_mum_hors_start(uint8_t bitmap[709], uint16_t row)
 {
 	sigtel_bitmap_start((struct sigtel_mum_hors_bitmap *)bitmap, row);
@@ -38,15 +62,22 @@ int32_t sigtel_mum_hors_verify(struct sigtel_mum_hors_state *after, const uint8_
 			       const uint8_t *message, size_t size, const uint8_t *signature)
 {
 	struct sigtel_mum_hors_bitmap *bitmap = (struct sigtel_mum_hors_bitmap *)after->bitmap;
-	struct sigtel_key key;
-	struct sigtel_hors hors;
+	struct sigtel_key key = {.scheme = sigtel_scheme_mum_hors.id};
+	struct sigtel_hors hors = {.key = &key};
 	struct sigtel_domain domain;
 	uint16_t places[SIGTEL_HORS_K];
 	const uint8_t *expected[SIGTEL_HORS_K];
 	uint8_t images[SIGTEL_HORS_K][SIGTEL_HASH_SIZE];
 
 	memcpy(after, before, sizeof(*after));
-	prepare(&hors, &key, view->key_id);
+	if (!is_consistent(bitmap)) {
+		return SIGTEL_HORS_DAMAGED_STATE;
+	}
+	if (!sigtel_bitmap_usable(bitmap)) {
+		return SIGTEL_HORS_NO_WINDOW;
+	}
+	memcpy(key.id, view->key_id, sizeof(key.id));
+	memcpy(hors.pads, view->pads, sizeof(hors.pads));
 	sigtel_domain_init(&domain, &key, SIGTEL_HORS_PURPOSE_DIGEST, index);
 	sigtel_hash(after->head, &domain, after->head, sizeof(after->head), message, size);
 	if (sigtel_hors_select(places, &hors, index, after->head) != signature[0]) {

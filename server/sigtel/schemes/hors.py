@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from sigtel._native import ffi, lib
 from sigtel.errors import SigtelError
 from sigtel.keys import DeviceKey
-from sigtel.publickey import KeyHeader
+from sigtel.publickey import KeyHeader, PublicKey
 from sigtel.scheme import (
     BatchVerifier,
     Claim,
@@ -68,6 +68,13 @@ def check_rows(header: KeyHeader, rows: int) -> None:
         raise SigtelError(f"the public key should be {rows} rows of {ROW_SIZE} bytes, and is not")
 
 
+def read_row(key: PublicKey, row: int) -> bytes:
+    """A row that native code can safely index."""
+    if len(data := key.slot(row)) != ROW_SIZE:
+        raise SigtelError(f"the public key of {key.header.name} is cut short in row {row}")
+    return data
+
+
 class _Verifier(BatchVerifier):
     def verify(self, claims: Sequence[Claim]) -> Sequence[Outcome]:
         return [self._check(claim) for claim in claims]
@@ -77,7 +84,7 @@ class _Verifier(BatchVerifier):
         frame = claim.frame
         if len(frame.signature) != SIGNATURE_SIZE:
             return Rejected(f"the signature has {len(frame.signature)} bytes, not {SIGNATURE_SIZE}")
-        row = claim.key.slot(frame.index)
+        row = read_row(claim.key, frame.index)
         verdict = lib.sigtel_hors_verify(
             frame.key_id, row, frame.index, frame.body, len(frame.body), frame.signature
         )

@@ -145,7 +145,7 @@ void sigtel_bitmap_spend(struct sigtel_mum_hors_bitmap *bitmap,
 	}
 	bitmap->older_count = count;
 	for (; places != end; places++) {
-		uint16_t bit = *places - FIRST_RECENT;
+		uint16_t bit = *places % (SIGTEL_MUM_HORS_RECENT_ROWS * SIGTEL_HORS_T);
 
 		bitmap->recent[bit / 8] &= (uint8_t)~(1U << bit % 8);
 	}

@@ -35,7 +35,7 @@ class _Scratch:
     end: int
     doubted: frozenset[int] = frozenset()
     surplus: int = 0
-    """Candidates that missing signatures used."""
+    """Candidates that the device no longer has."""
 
     @classmethod
     def of(cls, state: bytes, next_index: int) -> Self:
@@ -76,7 +76,9 @@ class _Scratch:
                 doubted.difference_update(passed)
             kept += certain if len(certain) == between else passed  # Its rule (ii).
             start, last_rank = found + 1, rank
-        surplus = max(self.surplus - (start - K - len(kept)), 0)
+        settled = start - K - len(kept)
+        # The last rank shows the surplus before it, which takes in any rows that were dropped.
+        surplus = max(self.surplus - settled, len(kept) - (last_rank + 1 - K))
         candidates = kept + self.candidates[start:]
         return replace(
             self,

@@ -17,6 +17,9 @@ from sigtel.schemes.mum_hors.layout import PREVIOUS, SIGNATURE_SIZE, Jump, Param
 _CACHED_KEYS = 64
 _CACHED_ROWS = 16
 
+_DAMAGED = "the stored mum-hors state is damaged"
+_REASONS = hors.REASONS | {lib.SIGTEL_HORS_NO_WINDOW: "the key has run out of rows"}
+
 
 class _Rows:
     """The rows of one key that its window has needed lately."""
@@ -32,6 +35,7 @@ class _Rows:
         params = Params.from_bytes(header.params)
         fields = header.key_id, params.rows, params.threshold
         self._view: Any = ffi.new("struct sigtel_mum_hors_view *", fields)
+        lib.sigtel_mum_hors_prepare(self._view)
         self._held: list[object] = []
 
     def verify(self, frame: Frame, state: bytes) -> Valid | Resync:
@@ -44,9 +48,11 @@ class _Rows:
             )
             if result == lib.SIGTEL_HORS_VALID:
                 return Valid(body, None, self._after_bytes[:])
+            if result == lib.SIGTEL_HORS_DAMAGED_STATE:
+                raise SigtelError(_DAMAGED)
             if result < 0:
-                return Resync(hors.REASONS[result])
-            row = ffi.from_buffer("uint8_t[]", self._key.slot(result))
+                return Resync(_REASONS[result])
+            row = ffi.from_buffer("uint8_t[]", hors.read_row(self._key, result))
             self._held.append(row)
             slot = result % len(view.rows)
             view.rows[slot], view.row_numbers[slot] = row, result
@@ -60,7 +66,11 @@ class Verifier(ChainVerifier):
         return layout.fresh_state(0, bytes(32))
 
     def step(self, claim: Claim, chain: Chain) -> Outcome:
-        frame, state = claim.frame, _read_state(chain.state)
+        frame, state = claim.frame, chain.state
+        if state and state[0] > layout.STATE_VERSION:
+            raise NewerVersionError("the stored mum-hors state", state[0], layout.STATE_VERSION)
+        if len(state) != layout.STATE_SIZE:
+            raise SigtelError(_DAMAGED)
         if len(frame.signature) not in layout.SIGNATURE_SIZES:
             sizes = " or ".join(map(str, layout.SIGNATURE_SIZES))
             return Rejected(f"the signature has {len(frame.signature)} bytes, not {sizes}")
@@ -69,18 +79,16 @@ class Verifier(ChainVerifier):
         if frame.index < chain.next_index - is_jump:
             return Rejected("the index is behind the head, where a signature proves nothing")
         if is_jump:
-            return self._jump(claim, chain, state)
+            return self._jump(claim, chain)
         if chain.restored:
             return Resync("the database was restored, so only a jump to fresh rows is accepted")
         if frame.index > chain.next_index:
             return Resync(f"the chain waits for index {chain.next_index}", pending=True)
-        if frame.signature[PREVIOUS] != state.head:
+        if frame.signature[PREVIOUS] != state[layout.HEAD]:
             return Resync("the record does not follow the head of the chain")
-        if state.unused < hors.T:
-            return Resync("the key has run out of rows")
-        return self._rows(claim.key).verify(frame, chain.state)
+        return self._rows(claim.key).verify(frame, state)
 
-    def _jump(self, claim: Claim, chain: Chain, state: State) -> Outcome:
+    def _jump(self, claim: Claim, chain: Chain) -> Outcome:
         frame = claim.frame
         jump = Jump.of(frame)
         if jump.row >= claim.key.header.slot_count:
@@ -92,15 +100,7 @@ class Verifier(ChainVerifier):
                 return Resync("the jump does not answer the server's current nonce")
         elif chain.restored:
             return Resync("after a restore, a jump needs the acknowledgement key; enroll it")
-        if jump.row < state.frontier:
+        if jump.row < State.from_bytes(chain.state).frontier:
             return Resync(f"the jump names row {jump.row}, which is not fresh")
         fresh = layout.fresh_state(jump.row, frame.signature[PREVIOUS])
         return self._rows(claim.key).verify(frame, fresh)
-
-
-def _read_state(data: bytes) -> State:
-    if data and data[0] > layout.STATE_VERSION:
-        raise NewerVersionError("the stored mum-hors state", data[0], layout.STATE_VERSION)
-    if len(data) != layout.STATE_SIZE:
-        raise SigtelError("the stored mum-hors state is damaged")
-    return State.from_bytes(data)
