@@ -1,0 +1,65 @@
+# The bare-metal ATmega2560 sample, and the demo that runs it in simavr.
+
+SCHEME ?= semecs
+OUTBOX ?= 1
+
+AVR_SAMPLE := samples/avr
+AVR_FLAGS := -mmcu=atmega2560 -std=gnu99 -DF_CPU=16000000UL $(CORE_INCLUDES) $(TINYCBOR_FLAGS) \
+	-Imodules/ports/avr
+AVR_SOURCES = $(CORE_SOURCES) $(CRYPTO_SOURCES) $(AVR_SAMPLE)/src/main.c \
+	$(wildcard modules/ports/avr/*.c)
+AVR_HEADERS := $(CORE_HEADERS) $(wildcard modules/ports/avr/*.h $(AVR_SAMPLE)/src/*.h)
+
+# A scheme's folder, and the folders of other schemes whose headers it includes.
+scheme_folder = $(wildcard $(sort $(CORE)/schemes/$1 $(CORE)/schemes/$(subst _,-,$1)))
+scheme_folders = $(sort $(scheme_folder) $(addprefix $(CORE)/,$(shell \
+	grep -ohs 'schemes/[a-z0-9_-]*/[a-z]' $(scheme_folder)/*.[ch] | sed 's,/.$$,,')))
+scheme_sources = $(filter-out %/psa.c,$(wildcard $(addsuffix /*.c,$(scheme_folders)) \
+	$(scheme_folder)/ports/avr.c))
+scheme_flags = '-DSCHEME_HEADER=<sigtel/schemes/$1.h>' '-DSCHEME_CONTEXT=struct sigtel_$1' \
+	-DSCHEME=sigtel_scheme_$1
+
+build/avr/tinycbor.o: $(TINYCBOR_SOURCES) | avr-packages
+	@mkdir -p $(@D)
+	avr-gcc $(AVR_FLAGS) -O2 -DNDEBUG -ffunction-sections -c $< -o $@
+
+# build/avr/SCHEME.SENSOR.OUTBOX.elf, with _ for - in the scheme's name.
+build/avr/%.elf: scheme = $(word 1,$(subst ., ,$*))
+build/avr/%.elf: sensor = $(word 2,$(subst ., ,$*))
+build/avr/%.elf: $(AVR_SOURCES) $(AVR_HEADERS) $(wildcard $(AVR_SAMPLE)/src/*.c \
+		$(CORE)/schemes/*/*.c $(CORE)/crypto/arch/avr/*) build/avr/tinycbor.o
+	@echo 'avr-gcc $@'
+	@avr-gcc $(AVR_FLAGS) $(WARNINGS) $(CRYPTO_SPEED_FLAGS) $(call scheme_flags,$(scheme)) \
+		-DWITH_OUTBOX=$(word 3,$(subst ., ,$*)) \
+		$(if $(filter replay,$(sensor)),-DSIGTEL_AVR_BAUD=2000000) \
+		-ffunction-sections -fdata-sections -Wl,--gc-sections $(AVR_SOURCES) \
+		$(AVR_SAMPLE)/src/sensor_$(sensor).c $(call scheme_sources,$(scheme)) \
+		build/avr/tinycbor.o -o $@
+
+build/avr/libboard.so: $(AVR_SAMPLE)/demo/board.c $(AVR_SAMPLE)/demo/board.h | avr-packages
+	@mkdir -p $(@D)
+	$(CC) -O2 -shared -fPIC $(WARNINGS) $< -lsimavr -o $@
+
+.PHONY: avr tidy-avr
+
+avr: build/avr/$(subst -,_,$(SCHEME)).adc.$(OUTBOX).elf
+	avr-objcopy -O ihex -R .eeprom $< build/avr/telemetry.hex
+	avr-size -C --mcu=atmega2560 $<
+
+demo: build/avr/semecs.replay.0.elf build/avr/libboard.so $(VENV)/.demo
+	@$(PY) -m samples.avr.demo $< build/demo $(if $(CSV),--csv "$$CSV")
+
+$(VENV)/.demo: $(AVR_SAMPLE)/demo/requirements.txt $(VENV)/.sigtel
+	$(PIP) --no-deps -r $<
+	@touch $@
+
+AVR_TESTED := semecs.replay.0 semecs.replay.1 semecs.adc.1 mum_hors.replay.1 hors.replay.0
+
+test-programs bench: $(AVR_TESTED:%=build/avr/%.elf) build/avr/libboard.so $(VENV)/.demo
+
+tidy: tidy-avr
+tidy-avr: dev $(TINYCBOR_HEADER)
+	@$(TIDY) $(AVR_SAMPLE)/demo/board.c --
+	@$(TIDY) --checks=-performance-no-int-to-ptr,-clang-analyzer-core.FixedAddressDereference \
+		$(wildcard modules/ports/avr/*.c $(AVR_SAMPLE)/src/*.c) -- --target=avr -w \
+		-isystem /usr/lib/avr/include $(AVR_FLAGS) $(call scheme_flags,semecs) -DWITH_OUTBOX=1

@@ -1,0 +1,1 @@
+"""Runs the ATmega2560 sample in simavr."""

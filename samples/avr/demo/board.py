@@ -1,0 +1,91 @@
+"""The sample's firmware on an emulated ATmega2560, with its serial line and its sensor."""
+
+import re
+import struct
+from pathlib import Path
+from typing import Any
+
+from cffi import FFI
+from elftools.elf.elffile import ELFFile
+
+from sigtel.errors import SigtelError
+from sigtel.recording import Sample
+from sigtel.records import split_decimal
+
+CLOCK_HZ = 16_000_000
+
+_MAX_READINGS = 16
+_MAX_TEXT = 511
+_SERIAL, _SENSOR = 0, 1
+
+_ffi = FFI()
+_ffi.cdef(re.sub(r"(?m)^#.*$", "", Path(__file__).with_name("board.h").read_text()))
+
+
+def encode_sample(sample: Sample) -> bytes:
+    """A row as sensor_replay.c reads it."""
+    texts = [f"{r.name}\0{r.unit or ''}\0".encode() for r in sample.readings]
+    if len(texts) > _MAX_READINGS or sum(map(len, texts)) > _MAX_TEXT:
+        raise SigtelError(
+            f"line {sample.line}: the firmware takes {_MAX_READINGS} readings a row, "
+            f"with {_MAX_TEXT} bytes of names and units"
+        )
+    seconds, milliseconds = divmod(int((sample.time or 0) * 1000), 1000)
+    values = [struct.pack("<qb", *split_decimal(r.value)) for r in sample.readings]
+    head = struct.pack("<BIH", len(values), seconds, milliseconds)
+    return head + b"".join(value + text for value, text in zip(values, texts, strict=True))
+
+
+class Board:
+    """A serial `Line` whose firmware runs only inside these calls, each until it is idle."""
+
+    def __init__(self, firmware: Path) -> None:
+        self._lib: Any = _ffi.dlopen(str(firmware.resolve().with_name("libboard.so")))
+        self.report: Any = _ffi.new("struct board_report *")
+        board = self._lib.board_new(bytes(firmware), self.report)
+        if not board:
+            raise SigtelError(f"simavr cannot load {firmware}")
+        self._board = _ffi.gc(board, self._lib.board_free)
+        self._output = bytearray()
+        self._probes: dict[str, Any] = {}
+        with firmware.open("rb") as file:
+            table: Any = ELFFile(file).get_section_by_name(".symtab")
+            self._symbols = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+        self._run()
+
+    def _run(self, cycles: int | None = None) -> None:
+        stop = self._lib.BOARD_OUTPUT
+        while stop == self._lib.BOARD_OUTPUT:
+            stop = self._lib.board_run(self._board, cycles or 20 * CLOCK_HZ)
+            self._output += _ffi.buffer(self.report.output, self.report.output_size)[:]
+            self.report.output_size = 0
+        if stop == self._lib.BOARD_CRASHED or (stop == self._lib.BOARD_TIME_UP and not cycles):
+            raise SigtelError("the firmware crashed or hung")
+
+    def _feed(self, line: int, data: bytes, cycles: int | None = None) -> None:
+        self._lib.board_feed(self._board, line, data, len(data))
+        self._run(cycles)
+        self._lib.board_feed(self._board, line, _ffi.NULL, 0)
+
+    def write(self, data: bytes, /) -> None:
+        self._feed(_SERIAL, data)
+
+    def read(self) -> bytes:
+        output = bytes(self._output)
+        self._output.clear()
+        return output
+
+    def sense(self, measurement: bytes, cycles: int | None = None) -> None:
+        """Gives the sensor a measurement. With `cycles`, the firmware runs no longer than that."""
+        self._feed(_SENSOR, measurement, cycles)
+
+    def reset(self) -> None:
+        self._lib.board_reset(self._board)
+        self._run()
+
+    def probe(self, function: str) -> Any:
+        """The `calls` and `cycles` of a function, counted from the first call of this."""
+        if function not in self._probes:
+            self._probes[function] = self.report.probes[len(self._probes)]
+            self._probes[function].address = self._symbols[function]
+        return self._probes[function]
