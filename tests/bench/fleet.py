@@ -1,0 +1,58 @@
+"""Many SEMECS devices, enrolled and signing, without the cost of a secret file for each."""
+
+from decimal import Decimal
+
+from sigtel import fourq
+from sigtel.db.enrolment import enroll
+from sigtel.frame import encode_frame
+from sigtel.hashing import H, domain
+from sigtel.keyfiles import SharedKey, encode_shared_key
+from sigtel.keys import DeviceKey
+from sigtel.prf import prf
+from sigtel.publickey import KeyHeader, write_public_key
+from sigtel.records import Reading, Record, encode_record
+from sigtel.schemes import scheme_named
+from tests.models.primitives import integer
+from tests.models.semecs import CHALLENGE, NONCE, PRIVATE_KEY, RECOVERED
+
+SEMECS = scheme_named("semecs")
+
+
+def enrol_fleet(database, folder, devices, count):
+    """Returns the device keys."""
+    keys = [DeviceKey.generate(SEMECS.number, count) for _ in range(devices)]
+    files = [(folder / f"{n}.pub", folder / f"{n}.ack") for n in range(devices)]
+    for key, (public, ack) in zip(keys, files, strict=True):
+        made = SEMECS.generate(key)
+        header = KeyHeader.describe(key, made.slot_size, count, public.stem, made.public)
+        with public.open("wb") as file:
+            write_public_key(file, header, made.slots)
+        ack.write_bytes(encode_shared_key("ack", SharedKey(key.key_id, key.generation, key.ack)))
+    enroll(database, files)
+    return keys
+
+
+def frames(keys, indices):
+    """A CBOR sequence in which the devices take turns. A record is one dated reading."""
+    return b"".join(
+        _sign(key, index, record)
+        for index, record in zip(indices, map(_record, indices), strict=True)
+        for key in keys
+    )
+
+
+def _record(index):
+    reading = Reading("temp", Decimal(200 + index).scaleb(-1), "Cel")
+    return encode_record(Record([reading], 1, 60 * index, Decimal(1_700_000_000 + 60 * index)))
+
+
+def _sign(key, index, record):
+    def at(purpose, index):
+        return domain(purpose, key.scheme, key.key_id, index)
+
+    y = integer(prf(key.seed, at(PRIVATE_KEY, 0))[:32])
+    block = prf(key.seed, at(NONCE, index))
+    head, body = record[:RECOVERED], record[RECOVERED:]
+    c = (integer(bytes([len(head)]) + head) ^ integer(block[32:])).to_bytes(32, "little")
+    s = (integer(block[:32]) - integer(H(at(CHALLENGE, index), c + body)) * y) % fourq.ORDER
+    return encode_frame(key.scheme, key.key_id, index, body, s.to_bytes(31, "little") + c)

@@ -1,0 +1,109 @@
+"""SEMECS key generation and verification on the server, beside FourQlib."""
+
+import random
+import tempfile
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from sigtel import fourq
+from sigtel._native import lib
+from sigtel.db import Database
+from sigtel.db.keyring import Keyring
+from sigtel.keys import DeviceKey
+from sigtel.scheme import Claim, Valid
+from sigtel.sequence import split_sequence
+from tests.bench import Figure
+from tests.bench.fleet import SEMECS, enrol_fleet, frames
+from tests.peers import fourqlib, speed_ratio
+
+TITLE = "SEMECS on the server"
+METHOD = """
+Each figure is a median of rounds that alternate with FourQlib (AVX2 and assembly, timed inside C),
+by the CPU time of all threads together, so it is that of one core. Key generation is the scheme's
+whole `generate`, hashing included. Verification is the scheme's verifier, from parsed frames to
+recovered records, in batches of 1,000 frames from 1,000 keys whose slots come from the database's
+cache. Each key has its table of 24 KiB ready; `cold` frames are the first of their keys and include
+the key's subgroup check, and `second` frames include building the table. Figures that name no path
+use the fastest that the CPU has, and a path that it lacks has no figures.
+"""
+FIGURES = [
+    Figure("host.semecs.keygen_vs_fourqlib", "slots over fixed-base points", at_least=1.5),
+    Figure("host.semecs.verify_vs_fourqlib", "frames over double-scalar points", at_least=2.0),
+    Figure("host.semecs.bad_batch_cost", "time with every frame forged, over none", at_most=2.0),
+    Figure("host.semecs.*keygen_vs_fourqlib", "slots over fixed-base points"),
+    Figure("host.semecs.*verify_vs_fourqlib", "frames over double-scalar points"),
+    Figure("host.semecs.keygen_us", "microseconds a slot"),
+    Figure("host.semecs.verify_us", "microseconds a frame"),
+    Figure("host.fourqlib.*_us", "microseconds a point"),
+]
+
+KEYS = 1000
+INDICES = 16
+SLOTS = 8192
+PATHS = "portable", "avx2", "ifma"
+"""The fastest comes last, so it gives the headline figures and stays in use."""
+
+
+def generate():
+    made = SEMECS.generate(DeviceKey.generate(SEMECS.number, SLOTS))
+    return sum(map(len, made.slots)) // made.slot_size
+
+
+def verifying(batches, *, valid=True):
+    verifier, turns = SEMECS.verifier({}, service=False), cycle(batches)
+
+    def verify():
+        outcomes = verifier.verify(next(turns))
+        assert sum(isinstance(outcome, Valid) for outcome in outcomes) == KEYS * valid
+        return KEYS
+
+    return verify
+
+
+def forged(claim):
+    return replace(claim, frame=replace(claim.frame, body=claim.frame.body + b"!"))
+
+
+def measure(batches):
+    rng = random.Random(1)
+    s, e = ([rng.randrange(fourq.ORDER) for _ in range(KEYS)] for _ in range(2))
+    fixed = fourqlib.MulBase(s).run
+    double = fourqlib.MulDouble(s, e, [claim.key.header.public for claim in batches[0]]).run
+    verify = verifying(batches)
+
+    firsts, seconds = [], []
+    for _ in range(3):
+        fourq.public_key.cache_clear()
+        firsts.append(speed_ratio(verify, double, 1)[0])
+        seconds.append(speed_ratio(verify, double, 1)[0])
+    bad = verifying([list(map(forged, batch)) for batch in batches], valid=False)
+    found = {
+        "host.semecs.cold.verify_vs_fourqlib": sorted(firsts)[1],
+        "host.semecs.second.verify_vs_fourqlib": sorted(seconds)[1],
+        "host.semecs.bad_batch_cost": speed_ratio(verify, bad)[0],
+    }
+
+    for name, ours, peer, theirs in (
+        ("keygen", generate, "fixed_base", fixed),
+        ("verify", verify, "double_scalar", double),
+    ):
+        for path in PATHS:
+            if lib.sigtel_fourq_use_path(path.encode()):
+                ratio, our_time, their_time = speed_ratio(ours, theirs)
+                found[f"host.semecs.{path}.{name}_vs_fourqlib"] = ratio
+        found[f"host.semecs.{name}_vs_fourqlib"] = ratio
+        found[f"host.semecs.{name}_us"] = our_time
+        found[f"host.fourqlib.{peer}_us"] = their_time
+    return found
+
+
+def figures():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Database(Path(folder, "db"), create=True) as database,
+    ):
+        keys = enrol_fleet(database, Path(folder), KEYS, INDICES)
+        enrolled = Keyring(database).find([key.key_id for key in keys])
+        runs = (split_sequence([frames(keys, [index])]) for index in range(INDICES))
+        return measure([[Claim(f, enrolled[f.key_id].public) for f in run] for run in runs])
