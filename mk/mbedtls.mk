@@ -32,5 +32,5 @@ tidy: tidy-baselines
 
 tidy-baselines: dev $(MBEDTLS_HEADER) $(FOURQLIB_HEADER)
 	@$(TIDY) $(wildcard $(CORE)/schemes/*/psa.c $(CORE)/schemes/*/fourqlib.c) \
-		modules/fourqlib/recode.c tests/baselines/*.c tests/esem/*.c -- -std=c99 \
+		modules/fourqlib/recode.c tests/baselines/*.c -- -std=c99 \
 		$(CORE_INCLUDES) $(MBEDTLS_FLAGS) -isystem $(FOURQLIB) -Imodules/fourqlib
