@@ -34,7 +34,7 @@ def test_a_key_is_refused_without_its_table(make_device, tmp_path):
         (Board(FIRMWARE), first),
         (programmed(first.file("table"), tmp_path), second),
     ):
-        with pytest.raises(SigtelError, match="refused the key: .*table"):
+        with pytest.raises(SigtelError, match=r"refused the key: .*table"):
             load_key(LineChannel(board), device.file("secret"))
 
 
