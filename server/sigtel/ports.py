@@ -46,5 +46,13 @@ def open_line(name: str, baud: int = DEFAULT_BAUD) -> Iterator[Line]:
 
 @contextmanager
 def open_channel(name: str, baud: int = DEFAULT_BAUD, timeout: float = 10) -> Iterator[Channel]:
-    with open_line(name, baud) as line:
-        yield LineChannel(line, timeout)
+    if name.startswith("mcumgr:"):
+        try:
+            from sigtel.mcumgr import open_mcumgr
+        except ModuleNotFoundError:
+            raise SigtelError("mcumgr needs sigtel's extra: pip install '.[mcumgr]'") from None
+        with open_mcumgr(name.removeprefix("mcumgr:"), baud, timeout) as channel:
+            yield channel
+    else:
+        with open_line(name, baud) as line:
+            yield LineChannel(line, timeout)

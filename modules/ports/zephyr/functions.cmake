@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: Apache-2.0
+
+# sigtel_find_project(<variable> <west project> <file in it>)
+#
+# Sets <variable> to the folder of a dependency that is not a Zephyr module. A CMake or
+# environment variable of that name takes precedence over the west manifest.
+function(sigtel_find_project variable project landmark)
+  zephyr_get(${variable} SYSBUILD GLOBAL)
+  if(NOT ${variable} AND WEST)
+    execute_process(COMMAND ${WEST} list ${project} --format {posixpath}
+      WORKING_DIRECTORY ${ZEPHYR_BASE} OUTPUT_VARIABLE ${variable}
+      OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  endif()
+  if(NOT EXISTS "${${variable}}/${landmark}")
+    message(FATAL_ERROR "sigtel needs ${project}. Add it to your west manifest as sigtel's "
+      "west.yml does and run 'west update', or set ${variable} to a copy of it.")
+  endif()
+  set(${variable} ${${variable}} PARENT_SCOPE)
+endfunction()
+
+# sigtel_require_partition(<node label>)
+#
+# Fails the build if the partition is missing, or if the image grows into it.
+function(sigtel_require_partition label)
+  dt_nodelabel(partition NODELABEL ${label})
+  if(NOT partition)
+    message(FATAL_ERROR "sigtel needs a flash partition. Add a fixed partition with the node label "
+      "${label} to your devicetree overlay, as docs/boards.md in sigtel shows, or build with "
+      "'-S sigtel' for a board that it lists.")
+  endif()
+
+  dt_chosen(code_flash PROPERTY zephyr,flash)
+  if(CONFIG_XIP AND partition MATCHES "^${code_flash}/")
+    dt_reg_addr(offset PATH ${partition})
+    dt_reg_size(size PATH ${partition})
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/partition.ld.in ${label}.ld)
+    zephyr_linker_sources(SECTIONS ${CMAKE_CURRENT_BINARY_DIR}/${label}.ld)
+  endif()
+endfunction()
+
+# sigtel_scheme(<name> SOURCES <file>... SIGNATURE <size> STACK <size> [CHECKPOINT <size>]
+#               [PROVISION <option>...] [HEADER <file>] [CONTEXT <type>])
+#
+# Called by the scheme.cmake of the chosen scheme. Sizes are constant expressions in C. A scheme
+# with a CHECKPOINT is chained. PROVISION lists the options of "sigtel provision" that make a key
+# for this build; they go to zephyr/sigtel.json in the build folder.
+function(sigtel_scheme name)
+  cmake_parse_arguments(SCHEME "" "SIGNATURE;STACK;CHECKPOINT;HEADER;CONTEXT" "SOURCES;PROVISION"
+    ${ARGN})
+  string(REPLACE - _ symbol ${name})
+  set_ifndef(SCHEME_HEADER sigtel/schemes/${symbol}.h)
+  set_ifndef(SCHEME_CONTEXT "struct sigtel_${symbol}")
+
+  if(NOT DEFINED SCHEME_CHECKPOINT)
+    set(SCHEME_CHECKPOINT 0)
+    zephyr_library_compile_definitions(SIGTEL_UNORDERED_ONLY)
+  elseif(CONFIG_SIGTEL_ONE_WAY OR NOT CONFIG_SIGTEL_OUTBOX)
+    message(FATAL_ERROR "The scheme ${name} is safe only if each frame is stored and acknowledged. "
+      "Set CONFIG_SIGTEL_OUTBOX=y and CONFIG_SIGTEL_ONE_WAY=n, or choose an unordered scheme.")
+  endif()
+
+  list(TRANSFORM SCHEME_SOURCES PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
+  zephyr_library_sources(${SCHEME_SOURCES})
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sigtel_build.h.in
+    ${PROJECT_BINARY_DIR}/include/generated/sigtel_build.h)
+
+  list(PREPEND SCHEME_PROVISION --scheme ${name})
+  list(JOIN SCHEME_PROVISION "\", \"" options)
+  file(WRITE ${PROJECT_BINARY_DIR}/sigtel.json
+    "{\"version\": 1, \"scheme\": \"${name}\", \"provision\": [\"${options}\"]}\n")
+endfunction()
+
+# Warns, now and at every boot, if the image is signed with a key that MCUboot publishes.
+function(sigtel_check_signing_key)
+  string(CONFIGURE "${CONFIG_MCUBOOT_SIGNATURE_KEY_FILE}" key)
+  cmake_path(ABSOLUTE_PATH key BASE_DIRECTORY "${WEST_TOPDIR}")
+  if(NOT EXISTS "${key}" OR IS_DIRECTORY "${key}")
+    return()
+  endif()
+
+  file(SHA256 ${key} ours)
+  file(GLOB published ${ZEPHYR_MCUBOOT_MODULE_DIR}/root-*.pem)
+  foreach(file ${published})
+    file(SHA256 ${file} theirs)
+    if(ours STREQUAL theirs)
+      zephyr_library_compile_definitions(SIGTEL_DEVELOPMENT_KEY)
+      message(WARNING "\n"
+        " ************************************************************************\n"
+        " *  This image is signed with MCUboot's PUBLIC development key. Anyone  *\n"
+        " *  can install firmware on the device and read its telemetry key.      *\n"
+        " *  Make your own:  imgtool keygen -t ecdsa-p256 -k signing.pem         *\n"
+        " *  and set SB_CONFIG_BOOT_SIGNATURE_KEY_FILE to it.                    *\n"
+        " ************************************************************************\n")
+    endif()
+  endforeach()
+endfunction()

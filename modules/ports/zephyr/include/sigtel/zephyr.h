@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/**
+ * @file
+ * @brief Signed telemetry for Zephyr applications.
+ */
+
+#ifndef SIGTEL_ZEPHYR_H_
+#define SIGTEL_ZEPHYR_H_
+
+#include <zephyr/drivers/sensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <sigtel/telemetry.h>
+
+/**
+ * @defgroup sigtel Signed telemetry
+ *
+ * Any number of threads may call these at once, each on a record of its own. Signing happens on
+ * sigtel's thread, so a caller such as a sensor's trigger handler needs no stack for it.
+ *
+ * @code
+ * uint8_t buffer[CONFIG_SIGTEL_RECORD_SIZE];
+ * struct sigtel_record record;
+ *
+ * sigtel_begin(&record, buffer, sizeof(buffer));
+ * err = sigtel_add_channel(&record, "fridge", sensor, SENSOR_CHAN_AMBIENT_TEMP);
+ * if (err == 0) {
+ *         err = sigtel_submit(&record);
+ * }
+ * @endcode
+ * @{
+ */
+
+/**
+ * Starts a record, dated now.
+ *
+ * @param buffer Holds the record until it is submitted.
+ * @param size Bytes in @p buffer. More than CONFIG_SIGTEL_RECORD_SIZE are not used.
+ */
+void sigtel_begin(struct sigtel_record *record, uint8_t *buffer, size_t size);
+
+/**
+ * Adds a reading. After an error the record is as it was.
+ *
+ * @retval 0 The reading was added.
+ * @retval -EMSGSIZE The record is full.
+ * @retval -EINVAL The reading has no name.
+ */
+__must_check int sigtel_add(struct sigtel_record *record, const struct sigtel_reading *reading);
+
+/**
+ * Adds a sensor value, exactly. Needs CONFIG_SENSOR.
+ *
+ * @param unit A SenML unit such as "Cel", or NULL.
+ * @return As sigtel_add().
+ */
+__must_check int sigtel_add_value(struct sigtel_record *record, const char *name, const char *unit,
+				  const struct sensor_value *value);
+
+/**
+ * Adds a channel of the sample that the sensor fetched last, in its SenML unit if it has one.
+ *
+ * @retval -EINVAL The channel has several values. Add each axis by itself.
+ * @return Otherwise as sensor_channel_get() or sigtel_add().
+ */
+__must_check int sigtel_add_channel(struct sigtel_record *record, const char *name,
+				    const struct device *sensor, enum sensor_channel channel);
+
+/**
+ * Signs a record and queues it, or with no outbox sends it. Begin the record again before reuse.
+ *
+ * @retval 0 The record is signed. With an outbox, it now survives any reset.
+ * @retval -ENOBUFS The outbox is full. A later record counts the dropped readings.
+ * @retval -ERANGE The key has no signature left.
+ * @retval -EINVAL The record has no reading.
+ * @retval -EIO The flash failed, or there is no outbox and the link is down.
+ * @return Otherwise as sigtel_get_status().
+ */
+__must_check int sigtel_submit(struct sigtel_record *record);
+
+/**
+ * Reports the key, the signatures left and the queue.
+ *
+ * @retval 0 The device has a usable key.
+ * @retval -ENOENT The device has not been provisioned.
+ * @retval -EBADMSG The signing state cannot be recovered. The device needs a new key.
+ * @retval -EPROTO The partition has another geometry or a newer format.
+ * @retval -ENOTSUP The key is for another scheme or other parameters.
+ * @retval -EWOULDBLOCK Called from an interrupt handler.
+ */
+int sigtel_get_status(struct sigtel_status *status);
+
+/**
+ * Sets the clock that dates records. Until this is called in each boot they carry only uptime.
+ *
+ * @param unix_ms Milliseconds since 1970.
+ */
+void sigtel_set_time(int64_t unix_ms);
+
+/** @} */
+
+/**
+ * @defgroup sigtel_link Transports
+ *
+ * With CONFIG_SIGTEL_LINK_CUSTOM these two functions are the whole of a transport. It may lose,
+ * repeat, reorder and damage messages.
+ * @{
+ */
+
+/**
+ * Sends one frame. The transport defines this, and sigtel's thread calls it.
+ *
+ * sigtel_submit() waits while this runs, so hand a slow transmission to another thread, with a
+ * copy of the frame. Do not call sigtel_submit() or sigtel_get_status() from here.
+ *
+ * @return 0 once the frame is on its way, or a negative errno value to have it offered again later.
+ */
+int sigtel_link_send(const uint8_t *frame, size_t size);
+
+/**
+ * Hands over a message from the server, from any context. It is copied and checked later.
+ *
+ * @retval 0 The message was taken.
+ * @retval -EMSGSIZE It does not have SIGTEL_REPLY_SIZE bytes.
+ * @retval -EBUSY The one before has not been checked yet.
+ */
+int sigtel_link_reply(const uint8_t *reply, size_t size);
+
+/** @} */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* SIGTEL_ZEPHYR_H_ */

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Zephyr's sensor values and channels as SenML readings. */
+
+#include "port.h"
+
+#define MICRO_DIGITS 6
+
+/* A value in Zephyr's unit, times 10^exponent, is in the SenML unit (RFC 8428 and RFC 8798). */
+static const struct unit {
+	uint8_t first;
+	uint8_t last;
+	int8_t exponent;
+	char name[6];
+} units[] = {
+	{SENSOR_CHAN_ACCEL_X, SENSOR_CHAN_ACCEL_Z, 0, "m/s2"},
+	{SENSOR_CHAN_MAGN_X, SENSOR_CHAN_MAGN_Z, -4, "T"},
+	{SENSOR_CHAN_DIE_TEMP, SENSOR_CHAN_AMBIENT_TEMP, 0, "Cel"},
+	{SENSOR_CHAN_PRESS, SENSOR_CHAN_PRESS, 3, "Pa"},
+	{SENSOR_CHAN_HUMIDITY, SENSOR_CHAN_HUMIDITY, 0, "%RH"},
+	{SENSOR_CHAN_LIGHT, SENSOR_CHAN_LIGHT, 0, "lx"},
+	{SENSOR_CHAN_ALTITUDE, SENSOR_CHAN_ALTITUDE, 0, "m"},
+	{SENSOR_CHAN_DISTANCE, SENSOR_CHAN_DISTANCE, 0, "m"},
+	{SENSOR_CHAN_CO2, SENSOR_CHAN_CO2, 0, "ppm"},
+	{SENSOR_CHAN_VOLTAGE, SENSOR_CHAN_VOLTAGE, 0, "V"},
+	{SENSOR_CHAN_CURRENT, SENSOR_CHAN_CURRENT, 0, "A"},
+	{SENSOR_CHAN_POWER, SENSOR_CHAN_POWER, 0, "W"},
+	{SENSOR_CHAN_RESISTANCE, SENSOR_CHAN_RESISTANCE, 0, "Ohm"},
+};
+
+static int add(struct sigtel_record *record, const char *name, const char *unit, int exponent,
+	       const struct sensor_value *value)
+{
+	int32_t fraction = value->val2;
+	int32_t scale = 1000000;
+
+	/* Trailing zeros would only lengthen the frame. */
+	for (exponent -= MICRO_DIGITS; scale > 1 && fraction % 10 == 0; exponent++) {
+		fraction /= 10;
+		scale /= 10;
+	}
+
+	const struct sigtel_reading reading = {
+		.name = name,
+		.unit = unit,
+		.mantissa = (int64_t)value->val1 * scale + fraction,
+		.exponent = (int8_t)exponent,
+	};
+
+	return sigtel_add(record, &reading);
+}
+
+int sigtel_add_value(struct sigtel_record *record, const char *name, const char *unit,
+		     const struct sensor_value *value)
+{
+	return add(record, name, unit, 0, value);
+}
+
+int sigtel_add_channel(struct sigtel_record *record, const char *name, const struct device *sensor,
+		       enum sensor_channel channel)
+{
+	/* A driver's own channel may write up to a quaternion. */
+	struct sensor_value values[4];
+
+	if (SIGTEL_HAS_SEVERAL_VALUES(channel)) {
+		return -EINVAL;
+	}
+
+	int err = sensor_channel_get(sensor, channel, values);
+
+	if (err != 0) {
+		return err;
+	}
+	ARRAY_FOR_EACH_PTR(units, unit)
+	{
+		if (IN_RANGE(channel, unit->first, unit->last)) {
+			return add(record, name, unit->name, unit->exponent, values);
+		}
+	}
+	return add(record, name, NULL, 0, values);
+}

@@ -1,0 +1,68 @@
+sample:
+  name: Signed telemetry
+  description: Reads a thermometer, and signs and sends each reading
+common:
+  tags: sigtel
+  timeout: 300
+  harness: pytest
+  harness_config:
+    pytest_root:
+      - ../../tests/zephyr/suites/test_telemetry.py
+  extra_configs:
+    - arch:posix:CONFIG_UART_NATIVE_PTY_0_ON_STDINOUT=y
+    - arch:posix:CONFIG_NATIVE_SIM_SLOWDOWN_TO_REAL_TIME=y
+    - CONFIG_SAMPLE_INTERVAL_MS=300
+    - CONFIG_SIGTEL_RETRY_MIN_MS=500
+    - CONFIG_SIGTEL_RETRY_MAX_MS=2000
+    # The test talks to the device in real time, and reads how much stack was used.
+    - arch:arm:CONFIG_QEMU_ICOUNT=n
+    - arch:arm:CONFIG_THREAD_ANALYZER=y
+    - arch:arm:CONFIG_THREAD_ANALYZER_AUTO=y
+    - arch:arm:CONFIG_THREAD_ANALYZER_AUTO_INTERVAL=5
+    - arch:arm:CONFIG_THREAD_NAME=y
+  platform_allow:
+    - native_sim
+    - mps2/an385
+tests:
+  sample.sigtel.semecs:
+    platform_allow:
+      - arduino_zero
+      - bbc_microbit
+      - mps2/an521/cpu0
+      - nrf52840dk/nrf52840
+      - nucleo_l073rz
+      - nucleo_l476rg
+      - qemu_cortex_m0
+  sample.sigtel.eta:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ETA=y
+  sample.sigtel.esem:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ESEM=y
+  sample.sigtel.esem2:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ESEM2=y
+  sample.sigtel.esem_direct:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ESEM_DIRECT=y
+  sample.sigtel.hors:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_HORS=y
+  sample.sigtel.mum_hors:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_MUM_HORS=y
+  sample.sigtel.wots:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_WOTS=y
+  sample.sigtel.glp:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_GLP=y
+      - CONFIG_SIGTEL_GLP_ALLOW_RESEARCH=y
+  sample.sigtel.ecdsa_p256:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ECDSA_P256=y
+      - CONFIG_PSA_CRYPTO=y
+  sample.sigtel.schnorrq:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_SCHNORRQ=y
+      - CONFIG_PSA_CRYPTO=y
