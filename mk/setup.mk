@@ -47,9 +47,10 @@ dev: $(VENV)/.dev test-packages
 
 # tinycbor 0.6.1, for builds outside a west workspace.
 TINYCBOR := build/third-party/tinycbor
+TINYCBOR_SHA256 := 0f9944496d1143935e9c996bc6233ca0dd5451299def33ef400a409942f8f34b
 TINYCBOR_HEADER := $(TINYCBOR)/src/cbor.h
 TINYCBOR_SOURCES := $(TINYCBOR)/src/cborencoder.c
 TINYCBOR_FLAGS := -isystem $(TINYCBOR)/src
 
 $(TINYCBOR_HEADER) $(TINYCBOR_SOURCES) &: | base-packages
-	scripts/fetch-tinycbor $(TINYCBOR)
+	scripts/fetch-debian-source tinycbor $(TINYCBOR) $(TINYCBOR_SHA256)

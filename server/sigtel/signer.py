@@ -201,7 +201,7 @@ class SecretFile:
         return 0
 
     def news(self) -> News:
-        news = ffi.new("struct sigtel_host_news *")
+        news: Any = ffi.new("struct sigtel_host_news *")
         lib.sigtel_host_news(self._host, news)
         previous = news.previous if news.previous_known else None
         return News(news.next_index, news.remaining, news.boot, news.booted, previous)

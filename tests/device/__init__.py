@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cffi import FFI
 
+from sigtel import _native
 from sigtel.faults import Fault
 
 _HERE = Path(__file__).parent
@@ -27,6 +28,11 @@ _DEFAULTS = {
     "reserve_log2": 2,
     "frame_size": 256,
 }
+
+
+def native_scheme(backend):
+    """The C backend of a `sigtel.signer.Backend`, as Device takes it."""
+    return ffi.cast("void *", int(_native.ffi.cast("uintptr_t", backend.scheme)))
 
 
 class PowerCut(Exception):
@@ -130,4 +136,4 @@ class Device:
         return ffi.buffer(view.sent, view.sent_size)[:]
 
 
-__all__ = ["CHAINED", "IDLE", "TOYS", "UNORDERED", "Device", "Fault", "PowerCut"]
+__all__ = ["CHAINED", "IDLE", "TOYS", "UNORDERED", "Device", "Fault", "PowerCut", "native_scheme"]

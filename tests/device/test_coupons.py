@@ -6,8 +6,8 @@ from dataclasses import replace
 import cbor2
 import pytest
 
-from sigtel import _native
-from tests.device import TOYS, UNORDERED, Device, PowerCut, ffi
+from sigtel.signer import Backend
+from tests.device import TOYS, UNORDERED, Device, PowerCut, ffi, native_scheme
 from tests.device.pool import Pool
 from tests.models import glp, protocol, semecs, wots
 from tests.models.primitives import Key
@@ -29,9 +29,8 @@ class Sensor:
     def __init__(self, name, ahead=3, **key):
         self.key = replace(KEYS[name], **key)
         size, self.parts = COUPONS[name]
-        scheme = _native.ffi.addressof(_native.lib, f"sigtel_scheme_{name}")
         self.device = Device(
-            ffi.cast("void *", int(_native.ffi.cast("uintptr_t", scheme))),
+            native_scheme(Backend.native(name)),
             pool_size=Pool.size(int(size * self.parts * ahead) + 3),
             frame_size=2400,
             outbox_sector_size=4096,
