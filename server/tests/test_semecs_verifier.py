@@ -124,11 +124,9 @@ def test_a_validly_signed_but_malformed_block_is_rejected(signer, block, body, r
 
 def test_a_signature_of_the_wrong_size_keeps_its_place_in_the_batch(signer):
     good = signer.sign(0, b"record")
-    assert verify(altered(good, signature=b""), good, altered(good, signature=bytes(64))) == [
-        Rejected("the signature has 0 bytes, not 63"),
-        Valid(b"record"),
-        Rejected("the signature has 64 bytes, not 63"),
-    ]
+    short, long = (altered(good, signature=s) for s in (b"", good.frame.signature + b"\0"))
+    wrong = Rejected("the signature does not have 63 bytes")
+    assert verify(short, good, long) == [wrong, Valid(b"record"), wrong]
 
 
 def test_a_key_that_lost_its_slots_is_an_error(signer):

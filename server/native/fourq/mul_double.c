@@ -15,9 +15,9 @@
 #define TABLE_BITS    (KEY_TEETH * PUBLIC_COLUMNS)
 
 struct sigtel_fourq_key {
-	struct affine point;
-	atomic_bool used;
 	_Atomic(struct addend *) comb;
+	atomic_bool used;
+	struct affine point;
 };
 
 static _Alignas(CACHE_LINE) struct addend base_comb[BASE_TABLES * COMB_ENTRIES(BASE_TEETH)];

@@ -17,6 +17,7 @@ void sigtel_semecs_slots(uint8_t *slots, const uint8_t *key, uint32_t first, uin
 
 enum sigtel_semecs_verdict {
 	SIGTEL_SEMECS_VALID,
+	SIGTEL_SEMECS_WRONG_SIZE,
 	SIGTEL_SEMECS_UNREDUCED,
 	SIGTEL_SEMECS_MISMATCH,
 	SIGTEL_SEMECS_BAD_LENGTH,
@@ -25,14 +26,12 @@ enum sigtel_semecs_verdict {
 };
 
 /*
- * Each array has an item for each frame, packed: a key id of 8 bytes, a signature of 63, the slot
- * at the frame's index, and a body of body_sizes[i]. It writes a verdict for each, and 32 bytes
- * of `recovered`, which for a valid frame are a length and that many first bytes of the record.
- * A frame costs the same whatever its verdict.
+ * A claim is: key id (8 bytes), index (4), size of the body (4), size of the signature (4), the
+ * signature cut or padded to 63, the slot at that index (64), and the body.
+ * A result is: the verdict (1), and for a valid frame a length (1) and that many first bytes of
+ * the record, padded to 31. A frame costs the same whatever its verdict.
  */
-void sigtel_semecs_verify(uint8_t *verdicts, uint8_t *recovered,
-			  struct sigtel_fourq_key *const *keys, const uint8_t *key_ids,
-			  const uint32_t *indices, const uint8_t *signatures, const uint8_t *slots,
-			  const uint8_t *bodies, const uint32_t *body_sizes, size_t count);
+void sigtel_semecs_verify(uint8_t *results, const uint8_t *claims,
+			  struct sigtel_fourq_key *const *keys, size_t count);
 
 #endif /* SIGTEL_NATIVE_SEMECS_API_H_ */

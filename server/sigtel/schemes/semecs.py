@@ -1,5 +1,6 @@
 """SEMECS. docs/schemes/semecs.md specifies it."""
 
+import struct
 from collections.abc import Sequence
 
 from sigtel import fourq
@@ -19,11 +20,14 @@ from sigtel.scheme import (
 )
 from sigtel.schemes._parallel import slots_on_all_cores
 
-SIGNATURE_SIZE = 63
 SLOT_SIZE = 64
-_RECOVERED_SIZE = 32
+
+# As native/semecs/api.h lays them out.
+_CLAIM = struct.Struct("<8sIII63s64s")
+_RESULT = struct.Struct("B32p")
 
 _REASONS = {
+    lib.SIGTEL_SEMECS_WRONG_SIZE: "the signature does not have 63 bytes",
     lib.SIGTEL_SEMECS_UNREDUCED: "the signature's s is not below the group order",
     lib.SIGTEL_SEMECS_MISMATCH: "the signature does not match",
     lib.SIGTEL_SEMECS_BAD_LENGTH: "the length inside the signature is over 31",
@@ -34,52 +38,27 @@ _REASONS = {
 
 class SemecsVerifier(BatchVerifier):
     def verify(self, claims: Sequence[Claim]) -> Sequence[Outcome]:
-        sized = [claim for claim in claims if len(claim.frame.signature) == SIGNATURE_SIZE]
-        outcomes = _verify(sized)
-        if len(sized) == len(claims):
-            return outcomes
-        checked = iter(outcomes)
+        # One pass, because over many keys each visit to a claim's objects misses the CPU's cache.
+        # The list of keys keeps them alive during the call, even if their cache drops them.
+        keys: list[fourq.Key] = []
+        packed: list[bytes] = []
+        pack, public_key = _CLAIM.pack, fourq.public_key
+        for claim in claims:
+            frame, key = claim.frame, claim.key
+            index, body, signature = frame.index, frame.body, frame.signature
+            slot = key.read_at(index * SLOT_SIZE, SLOT_SIZE)
+            if len(slot) != SLOT_SIZE:
+                raise SigtelError(f"the key of {key.header.name} is missing slot {index}")
+            keys.append(public_key(key.header.public))
+            packed += pack(frame.key_id, index, len(body), len(signature), signature, slot), body
+
+        out = ffi.new("uint8_t[]", len(keys) * _RESULT.size)
+        lib.sigtel_semecs_verify(out, b"".join(packed), keys, len(keys))
+        results = zip(_RESULT.iter_unpack(ffi.buffer(out)), packed[1::2], strict=True)
         return [
-            next(checked)
-            if (size := len(claim.frame.signature)) == SIGNATURE_SIZE
-            else Rejected(f"the signature has {size} bytes, not {SIGNATURE_SIZE}")
-            for claim in claims
+            Rejected(_REASONS[verdict]) if verdict else Valid(head + body)
+            for (verdict, head), body in results
         ]
-
-
-def _verify(claims: list[Claim]) -> list[Outcome]:
-    count = len(claims)
-    frames = [claim.frame for claim in claims]
-    bodies = [frame.body for frame in frames]
-    slots = b"".join(
-        [claim.key.read_at(claim.frame.index * SLOT_SIZE, SLOT_SIZE) for claim in claims]
-    )
-    if len(slots) != count * SLOT_SIZE:
-        raise SigtelError("a public key is missing some of its slots")
-    # This list keeps the keys alive during the call, even if the cache drops them.
-    keys = [fourq.public_key(claim.key.header.public) for claim in claims]
-    verdicts = ffi.new("uint8_t[]", count)
-    out = ffi.new("uint8_t[]", count * _RECOVERED_SIZE)
-    lib.sigtel_semecs_verify(
-        verdicts,
-        out,
-        keys,
-        b"".join([frame.key_id for frame in frames]),
-        [frame.index for frame in frames],
-        b"".join([frame.signature for frame in frames]),
-        slots,
-        b"".join(bodies),
-        list(map(len, bodies)),
-        count,
-    )
-    recovered = bytes(ffi.buffer(out))
-    starts = range(1, len(recovered), _RECOVERED_SIZE)
-    return [
-        Rejected(_REASONS[verdict])
-        if verdict
-        else Valid(recovered[at : at + recovered[at - 1]] + body)
-        for verdict, at, body in zip(bytes(ffi.buffer(verdicts)), starts, bodies, strict=True)
-    ]
 
 
 class Semecs(Scheme):
