@@ -52,5 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(error)
     except OSError as error:
         _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error)
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object!a} cannot be written in {error.encoding}; use a UTF-8 locale")
     finally:
         logger.removeHandler(printer)

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from sigtel.db.queries import StoredRecord
 from sigtel.errors import SigtelError
@@ -13,6 +14,8 @@ from sigtel.tables import spreadsheet_text
 
 Exporter = Callable[[Iterable[StoredRecord]], Iterator[bytes]]
 
+_PIECES_PER_CHUNK = 1024
+
 
 def exporter(format: str) -> Exporter:
     """Turns records into the pieces of a file."""
@@ -21,7 +24,12 @@ def exporter(format: str) -> Exporter:
         exporters |= dict.fromkeys(scheme.exports, lambda records: _by_scheme(records, format))
     if format not in exporters:
         raise SigtelError(f"there is no format {format!r}; choose from {', '.join(exporters)}")
-    return exporters[format]
+    return lambda records: _in_chunks(exporters[format](records))
+
+
+def _in_chunks(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    while chunk := b"".join(islice(pieces, _PIECES_PER_CHUNK)):
+        yield chunk
 
 
 class _Encoder:

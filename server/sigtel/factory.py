@@ -11,6 +11,8 @@ from pathlib import Path
 
 from sigtel.errors import SigtelError
 from sigtel.keyfiles import key_path
+from sigtel.keys import UNLIMITED
+from sigtel.notation import DecimalMark, parse_number
 from sigtel.provisioning import Order, provision
 from sigtel.publickey import open_public_key
 from sigtel.schemes import scheme_named, scheme_numbered
@@ -74,9 +76,10 @@ def provision_all(
 
 
 def _count(text: str) -> int:
-    if not (text.isdecimal() and len(text) <= 10):
-        raise SigtelError(f"the count {text!r} is not a whole number in plain digits")
-    return int(text)
+    numbers = [n for mark in DecimalMark if (n := parse_number(text, mark)) is not None]
+    if len(set(numbers)) != 1 or abs(numbers[0]) > UNLIMITED or numbers[0] % 1:
+        raise SigtelError(f"the count {text!r} is not a whole number below 2^32 in plain digits")
+    return int(numbers[0])
 
 
 def _is_done(order: Order, folder: Path) -> bool:

@@ -30,6 +30,8 @@ _TIME_NAME = re.compile(
     r"([ _-]?(utc|s))?",
     re.IGNORECASE,
 )
+# What a spreadsheet stores for the years 1982 to 2064.
+_SPREADSHEET_DAYS = range(30_000, 60_000)
 _LOOKS_LIKE_TIME = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}(?![\d.])|\d{1,2}:\d\d")
 
 
@@ -168,8 +170,13 @@ def _times(
     ]
     parse = time_parser([time for time in times if time], mark, order)
     if len(clock) == 1 and is_number(first := clock[0].filled[0]) and parse(first) < EARLIEST_TIME:
-        if "date" in clock[0].name.casefold() or clock[0].unit not in (None, "s"):
-            raise SigtelError(f"the time {first} is neither a date nor a number of seconds")
+        name, unit = clock[0].name.casefold(), clock[0].unit
+        doubtful = "date" in name or (name != "uptime" and int(parse(first)) in _SPREADSHEET_DAYS)
+        if unit != "s" and (unit or doubtful):
+            raise SigtelError(
+                f"the time {first} is not a date: save dates as text, or if these are seconds, "
+                "name the column `time [s]`"
+            )
         _log.warning("column %r has no dates, so it is taken as seconds of uptime", clock[0].name)
     return times, parse
 

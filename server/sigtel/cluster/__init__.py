@@ -1,0 +1,8 @@
+"""Front doors hand frames to stateless workers through NATS JetStream. See docs/cluster.md."""
+
+from importlib.util import find_spec
+
+from sigtel.errors import SigtelError
+
+if find_spec("nats") is None:
+    raise SigtelError("NATS needs `pip install 'sigtel[cluster]'`")
