@@ -1,6 +1,8 @@
 """Finds which frames of a hash-chained scheme lead to a head that is known to be genuine."""
 
-from collections.abc import Collection, Iterable
+import sqlite3
+import weakref
+from collections.abc import Collection, Container, Iterable
 
 from sigtel.frame import Frame
 from sigtel.scheme import Link
@@ -19,12 +21,26 @@ def link_of(received: Received) -> Link | None:
     return None
 
 
-def pinned_by(heads: Collection[bytes], received: Iterable[Received]) -> set[bytes]:
+def pinned_by(heads: Collection[bytes], received: Iterable[Received]) -> Container[bytes]:
     """The heads, and every hash that the frames chain back to from them."""
-    previous = {link.head: link.previous for item in received if (link := link_of(item))}
-    pinned: set[bytes] = set()
-    for head in heads:
-        while head not in pinned:
-            pinned.add(head)
-            head = previous.get(head, head)
-    return pinned
+    return _Pinned(heads, (link for item in received if (link := link_of(item))))
+
+
+class _Pinned:
+    """A chain can have millions of links, so they go into a temporary database."""
+
+    def __init__(self, heads: Collection[bytes], links: Iterable[Link]) -> None:
+        self._db = db = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, db.close)
+        db.execute("CREATE TABLE links (previous, head, PRIMARY KEY (head)) WITHOUT ROWID")
+        db.execute("CREATE TABLE pinned (head PRIMARY KEY) WITHOUT ROWID")
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", links)
+        db.executemany(
+            "INSERT OR IGNORE INTO pinned WITH RECURSIVE chain (head) AS "
+            "(VALUES (?) UNION SELECT previous FROM links JOIN chain USING (head)) "
+            "SELECT head FROM chain",
+            [(head,) for head in heads],
+        )
+
+    def __contains__(self, head: object) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM pinned WHERE head = ?", (head,)).fetchone())

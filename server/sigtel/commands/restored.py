@@ -8,4 +8,4 @@ def command(db: Db) -> None:
 
     with Database(db) as database:
         count = declare_restore(database)
-    print(f"{count} chained keys will accept nothing until their devices have resynchronised")
+    print(f"restore declared for {count} chained keys")

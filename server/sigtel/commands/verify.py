@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -73,7 +73,7 @@ def command(
     raise typer.Exit(0 if verdicts.all_ok else 1)
 
 
-def _pinned(frames: str, heads: list[str]) -> set[bytes]:
+def _pinned(frames: str, heads: list[str]) -> Container[bytes]:
     if not all(re.fullmatch("[0-9a-fA-F]{64}", head) for head in heads):
         raise SigtelError("--head takes 64 hexadecimal digits")
     if not Path(frames).is_file():

@@ -42,7 +42,7 @@ def issue_challenge(database: Database, device: str) -> bytes:
 
 
 def declare_restore(database: Database) -> int:
-    """After this a chained key accepts only a restart on a fresh nonce. Counts those keys."""
+    """Renews the nonce of each chained key, sets `Chain.restored`, and counts the keys."""
     chained = select(key_states.c.key).where(key_states.c.epoch.is_not(None))
     with database.write() as connection:
         rows = connection.scalars(chained.order_by(key_states.c.key).with_for_update()).all()

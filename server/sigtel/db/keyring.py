@@ -29,7 +29,7 @@ class Keyring:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._keys: dict[bytes, EnrolledKey] = {}
-        self._page = lru_cache(_CACHED_PAGES)(self._load_page)
+        self._page = lru_cache(_CACHED_PAGES)(self._load)
 
     def find(self, key_ids: Collection[bytes]) -> dict[bytes, EnrolledKey]:
         """Those of the keys that are enrolled."""
@@ -53,11 +53,12 @@ class Keyring:
         end = start + size
         if end <= PAGE_SIZE:
             return self._page(key, first)[start:end]
-        pages = range(first, first + (end - 1) // PAGE_SIZE + 1)
-        return b"".join([self._page(key, page) for page in pages])[start:end]
+        # Large slots are rarely read twice, and would only crowd the cache.
+        return self._load(key, first, (end - 1) // PAGE_SIZE + 1)[start:end]
 
-    def _load_page(self, key: int, page: int) -> bytes:
-        sql = "SELECT data FROM key_pages WHERE key = ? AND page = ?"
-        for (data,) in self._database.fetch(sql, (key, page)):
-            return bytes(data)
-        raise StorageError(f"database {self._database.name}: key {key} has lost its page {page}")
+    def _load(self, key: int, first: int, count: int = 1) -> bytes:
+        sql = "SELECT data FROM key_pages WHERE key = ? AND page BETWEEN ? AND ? ORDER BY page"
+        rows = self._database.fetch(sql, (key, first, first + count - 1))
+        if len(rows) != count:
+            raise StorageError(f"database {self._database.name}: part of a public key is missing")
+        return b"".join([data for (data,) in rows])
