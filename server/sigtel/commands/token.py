@@ -1,0 +1,48 @@
+from typing import Annotated
+
+import typer
+
+from sigtel.commands._options import Db
+from sigtel.console import print_table
+from sigtel.errors import SigtelError
+from sigtel.times import iso_ms
+
+command = typer.Typer(help="Make and revoke the tokens of `sigtel serve`.")
+
+Name = Annotated[str, typer.Argument(help="Who or what holds the token.")]
+
+
+@command.command()
+def create(
+    name: Name, db: Db, role: Annotated[str, typer.Option(help="read or admin.")] = "read"
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    from sigtel.db import Database
+    from sigtel.db.tokens import Role, create_token
+
+    if role.lower() not in list(Role):
+        raise SigtelError(f"a role is {' or '.join(Role)}, not {role!r}")
+    with Database(db, create=True) as database:
+        print(create_token(database, name, Role(role.lower())))
+
+
+@command.command()
+def revoke(name: Name, db: Db) -> None:
+    """End a token and its dashboard sessions at once."""
+    from sigtel.db import Database
+    from sigtel.db.tokens import revoke_token
+
+    with Database(db) as database:
+        revoke_token(database, name)
+    print(f"token {name} revoked")
+
+
+@command.command("list")
+def list_names(db: Db) -> None:
+    """List the tokens."""
+    from sigtel.db import Database
+    from sigtel.db.tokens import list_tokens
+
+    with Database(db) as database:
+        rows = [(name, role, iso_ms(created)) for name, role, created in list_tokens(database)]
+    print_table(["name", "role", "created"], rows)

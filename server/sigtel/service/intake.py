@@ -1,0 +1,92 @@
+"""The one door through which every transport's frames reach the pipeline."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import islice
+
+from sigtel.errors import StorageError
+from sigtel.pipeline import Result, Verdict
+from sigtel.sequence import Received, split_sequence
+from sigtel.service import limits, logs
+from sigtel.service.limits import Cause, RateLimiter, RefusedError
+from sigtel.service.monitor import Monitor
+
+Ingest = Callable[[Sequence[Received]], Awaitable[list[Result]]]
+"""Returns a result for each frame once all are committed, or raises StorageError."""
+
+_RETRY_SECONDS = 5
+_UNHEALTHY_SECONDS = 60
+
+
+def split(payload: bytes, most: int) -> list[Received]:
+    received = list(islice(split_sequence([payload]), most + 1))
+    if len(received) > most:
+        raise RefusedError(Cause.TOO_LARGE, f"a request holds at most {most} frames")
+    if not received:
+        raise RefusedError(Cause.MALFORMED, "the request is empty")
+    return received
+
+
+def check_size(size: int, most: int) -> None:
+    if size > most:
+        raise RefusedError(Cause.TOO_LARGE, f"a request is at most {most} bytes")
+
+
+def busy() -> RefusedError:
+    return RefusedError(Cause.UNAVAILABLE, "the server is busy", _RETRY_SECONDS)
+
+
+def replies(results: Sequence[Result]) -> list[bytes]:
+    return [result.reply for result in results if result.reply]
+
+
+class Intake:
+    def __init__(self, ingest: Ingest, monitor: Monitor, rate: float) -> None:
+        self.monitor = monitor
+        self.limiter = RateLimiter(rate)
+        self._ingest = ingest
+        self._waiting = 0
+        self._lapse: asyncio.TimerHandle | None = None
+        monitor.waiting.set_function(lambda: self._waiting)
+        monitor.up("storage")
+
+    async def submit(self, transport: str, received: Sequence[Received]) -> list[Result]:
+        """Returns after the commit, so every reply may be sent. Otherwise raises RefusedError."""
+        if self._waiting + len(received) > limits.WAITING_FRAMES:
+            raise busy()
+        self._waiting += len(received)
+        try:
+            with self.monitor.latency.time():
+                results = await self._ingest(received)
+        except StorageError as error:
+            self._storage_failed(error)
+            message = "the frames could not be stored; send them again"
+            raise RefusedError(Cause.UNAVAILABLE, message, _RETRY_SECONDS) from error
+        except Exception as error:
+            logs.failure("the pipeline failed", error)
+            raise RefusedError(Cause.UNAVAILABLE, "the frames could not be judged") from error
+        finally:
+            self._waiting -= len(received)
+        self._account(transport, results)
+        return results
+
+    def refused(self, transport: str, error: RefusedError) -> None:
+        self.monitor.refusals.labels(transport, error.cause).inc()
+
+    def _storage_failed(self, error: StorageError) -> None:
+        """The mark lapses, since a load balancer that sees it sends no frame to lift it."""
+        self.monitor.down("storage", error)
+        if self._lapse:
+            self._lapse.cancel()
+        loop = asyncio.get_running_loop()
+        self._lapse = loop.call_later(_UNHEALTHY_SECONDS, self.monitor.up, "storage")
+
+    def _account(self, transport: str, results: list[Result]) -> None:
+        for verdict, count in Counter(result.verdict for result in results).items():
+            self.monitor.frames.labels(transport, verdict).inc(count)
+            if verdict is Verdict.ACCEPTED:
+                self.monitor.up("storage")
+            if verdict in (Verdict.REJECTED, Verdict.CONFLICT):
+                first = next(result for result in results if result.verdict is verdict)
+                logs.warning("frames failed", transport=transport, count=count, **first.to_json())

@@ -1,0 +1,57 @@
+"""The state of the process, for health checks and Prometheus. No label holds outside text."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from sigtel.service import logs
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        self.addresses: dict[str, str] = {}
+        """Where each transport listens."""
+        self.parts: dict[str, bool] = {}
+        """Whether each thing that ingest depends on works."""
+        self._causes: dict[str, str] = {}
+        self._up = Gauge("sigtel_up", "Whether a part works.", ["part"], registry=registry)
+        self.frames = Counter(
+            "sigtel_frames", "Frames judged.", ["transport", "verdict"], registry=registry
+        )
+        self.refusals = Counter(
+            "sigtel_refusals", "Requests turned away.", ["transport", "cause"], registry=registry
+        )
+        self.latency = Histogram(
+            "sigtel_ingest_seconds", "From a request's arrival to its commit.", registry=registry
+        )
+        self.waiting = Gauge("sigtel_waiting_frames", "Frames not yet judged.", registry=registry)
+        self.deliveries = Counter(
+            "sigtel_webhook_attempts", "Alarms posted.", ["outcome"], registry=registry
+        )
+        self.keys = Gauge("sigtel_keys", "Enrolled keys.", ["status"], registry=registry)
+        self.alarms = Gauge("sigtel_open_alarms", "Open alarms.", ["kind"], registry=registry)
+        self.records = Gauge("sigtel_records", "Stored records.", registry=registry)
+        self.pending = Gauge("sigtel_pending_frames", "The pending cache.", registry=registry)
+        ProcessCollector(registry=registry)
+
+    def listening(self, transport: str, address: str) -> None:
+        self.addresses[transport] = address
+        logs.info("listening", transport=transport, address=address)
+
+    def up(self, part: str) -> None:
+        if self._causes.pop(part, None):
+            logs.info("up", part=part)
+        self._set(part, True)
+
+    def down(self, part: str, cause: object) -> None:
+        if self._causes.get(part) != str(cause):
+            self._causes[part] = str(cause)
+            logs.warning("down", part=part, cause=cause)
+        self._set(part, False)
+
+    def expect(self, part: str) -> None:
+        """The part is still starting."""
+        self._set(part, False)
+
+    def _set(self, part: str, works: bool) -> None:
+        self.parts = self.parts | {part: works}
+        self._up.labels(part).set(works)

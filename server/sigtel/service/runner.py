@@ -1,0 +1,119 @@
+"""Starts the parts of the service, and stops them in the opposite order."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from sigtel.db import Database
+from sigtel.db.alarms import review_alarms
+from sigtel.errors import StorageError
+from sigtel.pipeline import Pipeline
+from sigtel.service import logs
+from sigtel.service.app import create_app
+from sigtel.service.batching import Batcher
+from sigtel.service.coap import serve_coap
+from sigtel.service.http import serve_http
+from sigtel.service.intake import Ingest, Intake
+from sigtel.service.monitor import Monitor
+from sigtel.service.mqtt import serve_mqtt
+from sigtel.service.serial_gateway import serve_serial
+from sigtel.service.settings import Settings
+from sigtel.service.webhook import Webhook
+
+
+def serve_until_signalled(settings: Settings) -> None:
+    async def serve() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with running(settings):
+            await stop.wait()
+            logs.info("stopping")
+        logs.info("stopped")
+
+    logs.log_to_stderr()
+    asyncio.run(serve())
+
+
+@asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[Monitor]:
+    """On the way out, requests that have begun are committed and answered."""
+    monitor = Monitor()
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        database = stack.enter_context(Database(settings.db, create=True))
+        # Readers have connections of their own, so that they can never starve ingest.
+        readers = stack.enter_context(Database(settings.db))
+        intake = Intake(await enter(_local(database, settings)), monitor, settings.rate)
+
+        silence_ms = round(settings.silence_hours * 3_600_000)
+        await enter(_every(settings.retry_seconds, lambda: review_alarms(database, silence_ms)))
+        if settings.webhook:
+            webhook = Webhook(settings.webhook, settings.webhook_secret_file, database, monitor)
+            await enter(_in_background(webhook.run()))
+        for number, port in enumerate(settings.serial, 1):
+            await enter(serve_serial(port, settings.baud, f"serial-{number}", intake))
+        if settings.mqtt:
+            await enter(serve_mqtt(settings.mqtt, settings, intake))
+        if settings.coap:
+            await enter(serve_coap(settings.coap, intake))
+        await enter(serve_http(create_app(readers, intake), settings, monitor))
+        yield monitor
+
+
+@asynccontextmanager
+async def _local(database: Database, settings: Settings) -> AsyncIterator[Ingest]:
+    """Verifies in this process."""
+    async with AsyncExitStack() as stack:
+
+        def open_pipeline() -> Pipeline:
+            pipeline = Pipeline(database, settings.verify_options, service=True)
+            # A verifier may run an event loop of its own.
+            stack.push_async_callback(asyncio.to_thread, pipeline.close)
+            return pipeline
+
+        # Retries wait on whatever is down, so they must not hold the pipeline of fresh frames.
+        fresh, retries = open_pipeline(), open_pipeline()
+
+        def retry() -> None:
+            if settled := retries.retry_pending():
+                logs.info("pending frames settled", count=len(settled))
+
+        await stack.enter_async_context(_every(settings.retry_seconds, retry))
+        yield (await stack.enter_async_context(Batcher(fresh.ingest))).ingest
+
+
+@asynccontextmanager
+async def _every(seconds: float, chore: Callable[[], None]) -> AsyncIterator[None]:
+    """Does a chore in a thread, again and again. The last round is allowed to finish."""
+    stop = threading.Event()
+
+    def run() -> None:
+        while not stop.wait(seconds):
+            try:
+                chore()
+            except StorageError as error:
+                logs.warning("background work failed", cause=error)
+            except Exception as error:
+                logs.failure("background work failed", error)
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        await asyncio.to_thread(thread.join)
+
+
+@asynccontextmanager
+async def _in_background(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task

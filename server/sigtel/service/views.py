@@ -1,0 +1,131 @@
+"""The JSON of the API and the webhook. OpenAPI's schemas come from these types."""
+
+from typing_extensions import TypedDict
+
+from sigtel.db.overview import AlarmRow, Device
+from sigtel.db.queries import KeySummary
+from sigtel.keys import UNLIMITED
+from sigtel.schemes import scheme_numbered
+from sigtel.times import iso_ms
+
+
+class Verdict(TypedDict):
+    verdict: str
+    reason: str | None
+    device: str | None
+    index: int | None
+    key_id: str | None
+    reply: str | None
+
+
+class Verdicts(TypedDict):
+    results: list[Verdict]
+
+
+class Alarm(TypedDict):
+    id: int
+    kind: str
+    device: str
+    key_id: str
+    message: str
+    raised: str
+    cleared: str | None
+
+
+class Key(TypedDict):
+    key_id: str
+    fingerprint: str
+    scheme: str
+    status: str
+    records: int
+    missing: int
+    skipped: int
+    dropped: int
+    lost: int
+    remaining: int | None
+    last_heard: str | None
+
+
+class DeviceState(TypedDict):
+    name: str
+    keys: list[Key]
+    alarms: list[Alarm]
+
+
+class Devices(TypedDict):
+    total: int
+    devices: list[DeviceState]
+
+
+class Gap(TypedDict):
+    first: int
+    last: int
+    kind: str
+
+
+class Firmware(TypedDict):
+    index: int
+    time: str
+    version: str | None
+    image_hash: str | None
+    release: str | None
+
+
+class Rejection(TypedDict):
+    index: int | None
+    received: str
+    reason: str
+
+
+class AnsweredChallenge(TypedDict):
+    index: int
+    issued: str
+
+
+class KeyDetail(Key):
+    device: str
+    projected_exhaustion: str | None
+    challenge: AnsweredChallenge | None
+    gaps: list[Gap]
+    firmware: list[Firmware]
+    rejections: list[Rejection]
+
+
+def optional_time(ms: int | None) -> str | None:
+    return None if ms is None else iso_ms(ms)
+
+
+def alarm_json(alarm: AlarmRow) -> Alarm:
+    return Alarm(
+        id=alarm.id,
+        kind=alarm.kind,
+        device=alarm.device,
+        key_id=alarm.key_id.hex(),
+        message=alarm.message,
+        raised=iso_ms(alarm.raised_at),
+        cleared=optional_time(alarm.cleared_at),
+    )
+
+
+def key_json(key: KeySummary) -> Key:
+    return Key(
+        key_id=key.key_id.hex(),
+        fingerprint=key.fingerprint.hex(),
+        scheme=scheme_numbered(key.scheme).name,
+        status=key.status,
+        records=key.records,
+        missing=key.missing,
+        skipped=key.skipped,
+        dropped=key.dropped,
+        lost=key.lost,
+        remaining=None if key.signatures == UNLIMITED else key.remaining,
+        last_heard=optional_time(key.last_at),
+    )
+
+
+def device_json(device: Device) -> DeviceState:
+    return DeviceState(
+        name=device.name,
+        keys=[key_json(key) for key in device.keys],
+        alarms=[alarm_json(alarm) for alarm in device.alarms],
+    )

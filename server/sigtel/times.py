@@ -1,0 +1,22 @@
+"""Times in milliseconds since 1970, as the database holds them."""
+
+from decimal import Decimal
+
+from sigtel.errors import SigtelError
+from sigtel.notation import date_ms
+from sigtel.records import iso_time
+
+LATEST_MS = 253_402_300_799_000
+"""The end of the year 9999."""
+
+
+def iso_ms(ms: int) -> str:
+    """RFC 3339 in UTC. A time outside the years 1970 to 9999 is shown as the nearer end."""
+    return iso_time(Decimal(min(max(ms, 0), LATEST_MS)) / 1000)
+
+
+def parse_period(since: str | None, until: str | None) -> tuple[int | None, int | None]:
+    start, end = (date_ms(text) if text else None for text in (since, until))
+    if start is not None and end is not None and start >= end:
+        raise SigtelError(f"the period from {since} until {until} is empty")
+    return start, end

@@ -1,0 +1,75 @@
+"""`sigtel serve` as an operator starts and stops it."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from server.tests.service.harness import AWKWARD_NAMES, altered, reply_to
+from sigtel.errors import SigtelError
+from sigtel.service.settings import Settings
+
+
+def test_logs_are_json_and_a_signal_lets_a_request_finish(db, make_device):
+    device = make_device(AWKWARD_NAMES[3])
+    (frame,) = device.sign(1)
+    command = [sys.executable, "-m", "sigtel", "serve", "--db", db, "--listen", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        try:
+            logs = map(json.loads, process.stderr)
+            url = urlsplit(next(logs)["address"])
+            assert url.hostname == "127.0.0.1"
+            with socket.create_connection((url.hostname, url.port), timeout=30) as client:
+                head = "POST /v1/frames HTTP/1.1\r\nHost: x\r\nAccept: application/octet-stream"
+                client.sendall(f"{head}\r\nContent-Length: {len(frame)}\r\n\r\n".encode())
+                httpx.post(f"{url.geturl()}/v1/frames", content=altered(frame))
+                line = next(logs)
+                assert (line["event"], line["device"]) == ("frames failed", device.name)
+                process.send_signal(signal.SIGTERM)
+                assert next(logs)["event"] == "stopping"
+                client.sendall(frame)
+                assert client.makefile("rb").read().endswith(reply_to(device, frame))
+            assert [line["event"] for line in logs] == ["stopped"]
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
+
+
+def test_the_default_is_loopback_and_http_alone():
+    settings = Settings("db")
+    assert (settings.listen, settings.coap, settings.mqtt) == ("127.0.0.1:8080", None, None)
+
+
+def test_party_files_are_refused(serve, make_device):
+    party = make_device("e", "esem").file("party1")
+    with pytest.raises(SigtelError, match="party"):
+        serve(verify_options={"party": [str(party)]})
+
+
+def test_wrong_settings_name_their_cause(serve, tmp_path):
+    missing, empty = tmp_path / "missing", tmp_path / "empty"
+    empty.touch()
+    host, port = serve(coap="0").address("coap")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        own = f"127.0.0.1:{taken.getsockname()[1]}"
+        for options, cause in [
+            ({"listen": "localhost"}, "not of the form HOST:PORT"),
+            ({"listen": own}, "already in use"),
+            ({"coap": f"{host}:{port}"}, "already in use"),
+            ({"tls_cert": empty}, "no TLS certificate"),
+            ({"tls_key": empty}, "needs --tls-cert"),
+            ({"mqtt": own}, "--mqtt takes"),
+            ({"mqtt": f"mqtt://user:secret@{own}"}, "--mqtt-password-file"),
+            ({"mqtt": f"mqtt://{own}", "mqtt_ca": empty}, "need an mqtts://"),
+            ({"mqtt": f"mqtts://{own}", "mqtt_ca": missing}, "missing for TLS"),
+            ({"serial": [str(missing)]}, "cannot open the port"),
+            ({"webhook": own}, "--webhook takes"),
+            ({"webhook": f"http://{own}", "webhook_secret_file": empty}, "is empty"),
+        ]:
+            with pytest.raises(SigtelError, match=cause):
+                serve(**options)
