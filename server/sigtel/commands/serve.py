@@ -32,6 +32,9 @@ def command(
         list[str] | None, Option(metavar="PORT", help="Also answer devices on this serial port.")
     ] = None,
     baud: Baud = Settings.baud,
+    nats: Annotated[
+        list[str] | None, Option(metavar="URL", help="Leave verification to `sigtel worker`s.")
+    ] = None,
     rate: Annotated[
         float, Option(min=0, help="Frames a second from one source; 0 for no limit.")
     ] = Settings.rate,
@@ -65,6 +68,7 @@ def command(
             mqtt_cert=mqtt_cert,
             serial=serial or (),
             baud=baud,
+            nats=nats or (),
             rate=rate,
             webhook=webhook,
             webhook_secret_file=webhook_secret_file,

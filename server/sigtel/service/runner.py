@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from sigtel.db import Database
 from sigtel.db.alarms import review_alarms
-from sigtel.errors import StorageError
+from sigtel.errors import SigtelError, StorageError
 from sigtel.pipeline import Pipeline
 from sigtel.service import logs
 from sigtel.service.app import create_app
@@ -46,7 +46,8 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
         database = stack.enter_context(Database(settings.db, create=True))
         # Readers have connections of their own, so that they can never starve ingest.
         readers = stack.enter_context(Database(settings.db))
-        intake = Intake(await enter(_local(database, settings)), monitor, settings.rate)
+        ingest = await enter(_cluster(settings) if settings.nats else _local(database, settings))
+        intake = Intake(ingest, monitor, settings.rate)
 
         silence_ms = round(settings.silence_hours * 3_600_000)
         await enter(_every(settings.retry_seconds, lambda: review_alarms(database, silence_ms)))
@@ -61,6 +62,19 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
             await enter(serve_coap(settings.coap, intake))
         await enter(serve_http(create_app(readers, intake), settings, monitor))
         yield monitor
+
+
+@asynccontextmanager
+async def _cluster(settings: Settings) -> AsyncIterator[Ingest]:
+    """Queues frames for the workers, which also retry the pending ones."""
+    if any(settings.verify_options.values()):
+        raise SigtelError("with --nats, give the schemes' options to `sigtel worker`")
+    try:
+        from sigtel.cluster.client import ClusterClient
+    except ImportError:
+        raise SigtelError("--nats needs `pip install 'sigtel[cluster]'`") from None
+    async with ClusterClient(settings.nats) as client:
+        yield client.ingest
 
 
 @asynccontextmanager

@@ -23,6 +23,7 @@ class Settings:
     mqtt_cert: Path | None = None
     serial: Sequence[str] = ()
     baud: int = DEFAULT_BAUD
+    nats: Sequence[str] = ()
     rate: float = 5000
     webhook: str | None = None
     webhook_secret_file: Path | None = None
