@@ -60,6 +60,6 @@ test-programs bench: $(AVR_TESTED:%=build/avr/%.elf) build/avr/libboard.so $(VEN
 tidy: tidy-avr
 tidy-avr: dev $(TINYCBOR_HEADER)
 	@$(TIDY) $(AVR_SAMPLE)/demo/board.c --
-	@$(TIDY) --checks=-performance-no-int-to-ptr,-clang-analyzer-core.FixedAddressDereference \
+	@$(TIDY) --checks=-performance-no-int-to-ptr,-bugprone-macro-parentheses \
 		$(wildcard modules/ports/avr/*.c $(AVR_SAMPLE)/src/*.c) -- --target=avr -w \
 		-isystem /usr/lib/avr/include $(AVR_FLAGS) $(call scheme_flags,semecs) -DWITH_OUTBOX=1

@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV := .venv
 PY := $(VENV)/bin/python
-PIP := $(PY) -m pip install --quiet --no-compile
+PIP := $(PY) -m pip install --quiet
 
 BASE_PACKAGES := build-essential ca-certificates python3-dev python3-venv
 AVR_PACKAGES := avr-libc gcc-avr libelf-dev libsimavr-dev

@@ -19,6 +19,9 @@
 
 #define RAM_START 0x200
 
+/* simavr queues 64 characters, which take this long at 115,200 baud. */
+#define DRAIN_CYCLES 120000
+
 struct line {
 	avr_irq_t *input;
 	const uint8_t *data;
@@ -38,6 +41,8 @@ struct board {
 	uint64_t entry_cycle[BOARD_PROBES];
 	/* Times that the firmware has gone to sleep since it last had input. */
 	unsigned int naps;
+	/* When USART0 will have taken in all that it was given. */
+	uint64_t drained;
 };
 
 static void quiet(avr_t *avr, int level, const char *format, va_list arguments)
@@ -159,6 +164,9 @@ static void pour(struct board *board, struct line *line)
 	for (; line->size > 0 && line->wanted && !line->paused; line->size--) {
 		avr_raise_irq(line->input, *line->data++);
 		board->naps = 0;
+		if (line == &board->lines[0]) {
+			board->drained = board->avr->cycle + DRAIN_CYCLES;
+		}
 	}
 }
 
@@ -200,7 +208,8 @@ enum board_stop board_run(struct board *board, uint64_t cycles)
 		if (board->report->output_size == BOARD_OUTPUT_SIZE) {
 			return BOARD_OUTPUT;
 		}
-		if (state == cpu_Sleeping && before != cpu_Sleeping && ++board->naps == 2) {
+		if (state == cpu_Sleeping && before != cpu_Sleeping &&
+ board->avr->cycle >= board->drained && ++board->naps == 2) {
 			return BOARD_IDLE;
 		}
 	}

@@ -1,0 +1,126 @@
+"""The ATmega2560 sample from its sensor to the database, in simavr."""
+
+import random
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from samples.avr.demo.board import Board, encode_sample
+from sigtel.control import Command, LineChannel, ask, load_key
+from sigtel.db.queries import stream_records
+from sigtel.errors import SigtelError
+from sigtel.faults import Fault
+from sigtel.gateway import Gateway
+from sigtel.pipeline import Pipeline, Verdict
+from sigtel.recording import Sample
+from sigtel.records import Reading, decode_record
+from sigtel.serial_line import split_capture
+from sigtel.simulation import Simulator
+from tests.avr import IMAGES, provisioned, temperature
+
+
+def stored(database):
+    with database.read() as connection:
+        return [decode_record(row.record) for row in stream_records(connection)]
+
+
+def test_simulate_makes_the_same_bytes_as_the_firmware(make_device, tmp_path):
+    secret = make_device().file("secret")
+    twin = shutil.copy(secret, tmp_path)
+    values = ["0", "-0.5", "21.50", "1e3", "9223372036854775807", "-9223372036854775808e-128"]
+    readings = [
+        Reading(f"größe {n}", Decimal(v), "Cel" * (n % 2) or None) for n, v in enumerate(values)
+    ]
+    times = [None, Decimal(1_800_000_000), Decimal("4294967295.999")]
+    samples = [Sample(0, readings[n : 2 * n + 1], times[n % 3], Decimal(0)) for n in range(6)]
+
+    board = provisioned("semecs.replay.0", secret)
+    for sample in samples:
+        board.sense(encode_sample(sample))
+    with Simulator(tmp_path / twin, firmware_version="0.1.0").boot(samples) as runs:
+        simulated = [frame for run in runs for frame in run]
+    assert [frame.raw for frame in split_capture([board.read()])] == simulated
+
+
+def test_a_device_waits_for_a_key_and_takes_only_one(make_device):
+    first, second = make_device("first"), make_device("second")
+    board = Board(IMAGES / "semecs.replay.0.elf")
+    assert board.read() == b"sigtel: waiting for a key\n"
+    channel = LineChannel(board)
+    assert ask(channel, Command.STATUS).fault == Fault.NO_KEY
+    load_key(channel, first.file("secret"))
+    board.reset()
+    assert board.read() == b"sigtel: ready\n"
+    with pytest.raises(SigtelError, match="already has key"):
+        load_key(channel, second.file("secret"))
+    with pytest.raises(SigtelError, match="retired"):
+        load_key(LineChannel(Board(IMAGES / "semecs.replay.0.elf")), first.file("secret"))
+
+
+@pytest.mark.parametrize(
+    "image", ["semecs.replay.0", "semecs.replay.1", "hors.replay.0", "mum_hors.replay.1"]
+)
+def test_resets_at_random_cycles_reuse_no_index(image, make_device, database):
+    scheme, _, outbox = image.replace("_", "-").split(".")
+    board = provisioned(image, make_device(scheme=scheme, count=128).file("secret"))
+    chance = random.Random(image)
+    completed, verdicts = set(), set()
+    with Pipeline(database) as pipeline:
+        gateway = Gateway(board, pipeline.ingest)
+        for number in range(40):
+            if number % 3 == 1:
+                board.sense(temperature(number), cycles=chance.randrange(5000, 400_000))
+                board.reset()
+            else:
+                board.sense(temperature(number))
+                completed.add(Decimal(2000 + number).scaleb(-2))
+            while results := gateway.poll().results:
+                verdicts |= {r.verdict for r in results if "checksum" not in (r.reason or "")}
+    values = [record.readings[0].value for record in stored(database)]
+    assert verdicts <= {Verdict.ACCEPTED, Verdict.DUPLICATE}
+    assert values == sorted(set(values))
+    assert set(values) >= completed
+    assert stored(database)[-1].boot > 5
+    assert ask(LineChannel(board), Command.STATUS).queued == 0 or outbox == "0"
+
+
+def test_the_image_for_a_real_board_reports_its_analogue_pin(make_device, database):
+    board = provisioned("semecs.adc.1", make_device().file("secret"))
+    board.reset()
+    with Pipeline(database) as pipeline:
+        gateway = Gateway(board, pipeline.ingest)
+        while gateway.poll().results:
+            pass
+    record = stored(database)[-1]
+    assert (record.time, record.firmware_version) == (None, "0.1.0")
+    assert replace(record.readings[0], value=None) == Reading("a0", None, "V")
+
+
+def run_demo(tmp_path, text):
+    (tmp_path / "in.csv").write_text(text)
+    command = ["-m", "samples.avr.demo", IMAGES / "semecs.replay.0.elf", tmp_path / "out"]
+    return subprocess.run(
+        [sys.executable, *command, "--csv", tmp_path / "in.csv"],
+        cwd=IMAGES.parents[1],
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_the_demo_runs_on_a_recording_of_the_users(tmp_path):
+    rows = "".join(f"2026-03-{day:02} 12:00;{day},5;{90 - day}\n" for day in range(1, 11))
+    run = run_demo(tmp_path, "Fridge 7\n\nTime;temp [Cel];$hum$\n" + rows)
+    assert run.returncode == 0, run.stderr
+    for expected in "1 rejected", "10 accepted", "all 20 exported values", "cycles a signature":
+        assert expected in run.stdout
+    assert (tmp_path / "out/series.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_demo_names_what_is_wrong_with_a_recording(tmp_path):
+    run = run_demo(tmp_path, "temp\n1\n2x\n")
+    assert run.returncode == 1
+    assert run.stderr.endswith("line 3: '2x' in column 'temp' is not a number\n")
