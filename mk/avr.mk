@@ -8,7 +8,7 @@ AVR_FLAGS := -mmcu=atmega2560 -std=gnu99 -DF_CPU=16000000UL $(CORE_INCLUDES) $(T
 	-Imodules/ports/avr
 AVR_SOURCES = $(CORE_SOURCES) $(CRYPTO_SOURCES) $(AVR_SAMPLE)/src/main.c \
 	$(wildcard modules/ports/avr/*.c)
-AVR_HEADERS := $(CORE_HEADERS) $(wildcard modules/ports/avr/*.h $(AVR_SAMPLE)/src/*.h)
+AVR_INPUTS := $(shell find $(CORE) modules/ports/avr $(AVR_SAMPLE)/src -type f)
 
 # A scheme's folder, and the folders of other schemes whose headers it includes.
 scheme_folder = $(wildcard $(sort $(CORE)/schemes/$1 $(CORE)/schemes/$(subst _,-,$1)))
@@ -26,8 +26,7 @@ build/avr/tinycbor.o: $(TINYCBOR_SOURCES) | avr-packages
 # build/avr/SCHEME.SENSOR.OUTBOX.elf, with _ for - in the scheme's name.
 build/avr/%.elf: scheme = $(word 1,$(subst ., ,$*))
 build/avr/%.elf: sensor = $(word 2,$(subst ., ,$*))
-build/avr/%.elf: $(AVR_SOURCES) $(AVR_HEADERS) $(wildcard $(AVR_SAMPLE)/src/*.c \
-		$(CORE)/schemes/*/*.c $(CORE)/crypto/arch/avr/*) build/avr/tinycbor.o
+build/avr/%.elf: $(AVR_INPUTS) build/avr/tinycbor.o
 	@echo 'avr-gcc $@'
 	@avr-gcc $(AVR_FLAGS) $(WARNINGS) $(CRYPTO_SPEED_FLAGS) $(call scheme_flags,$(scheme)) \
 		-DWITH_OUTBOX=$(word 3,$(subst ., ,$*)) \
