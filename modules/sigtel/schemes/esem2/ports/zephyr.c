@@ -16,6 +16,16 @@ BUILD_ASSERT(DT_REG_SIZE(PARTITION) >=
 		     SIGTEL_ESEM_PARTIES_MAX * SIGTEL_ESEM2_ENTRIES * SIGTEL_ESEM2_ENTRY_SIZE,
 	     "Give sigtel_table_partition 4 KiB for each of CONFIG_SIGTEL_ESEM_PARTIES.");
 
+/* Writing the table erases the partition, which must take nothing else with it. */
+#define PAGE      DT_PROP_OR(DT_GPARENT(PARTITION), erase_block_size, 1)
+#define END(node) (DT_REG_ADDR(node) + DT_REG_SIZE(node))
+#define IS_CLEAR(node)                                                                             \
+	(DT_SAME_NODE(node, PARTITION) || END(node) <= BASE || END(PARTITION) <= DT_REG_ADDR(node))
+
+BUILD_ASSERT(BASE % PAGE == 0 && END(PARTITION) % PAGE == 0 &&
+		     DT_FOREACH_CHILD_SEP(DT_PARENT(PARTITION), IS_CLEAR, (&&)),
+	     "Give sigtel_table_partition whole erase pages that no other partition has.");
+
 static const struct device *const device = DEVICE_DT_GET(DT_MTD_FROM_FIXED_PARTITION(PARTITION));
 
 int sigtel_esem2_read(uint8_t entry[SIGTEL_ESEM2_ENTRY_SIZE], const struct sigtel_key *key,
