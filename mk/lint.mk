@@ -18,7 +18,7 @@ lint: dev tidy
 tidy: tidy-core
 
 tidy-core: dev $(TINYCBOR_HEADER)
-	@$(TIDY) $(filter-out $(CORE)/crypto/arch/% %/psa.c %/fourqlib.c,\
+	@$(TIDY) $(filter-out $(CORE)/crypto/arch/% %/psa.c %/fourqlib.c $(wildcard $(CORE)/schemes/*/ports/*.c),\
 		$(filter $(CORE)/%.c modules/ports/posix/%.c,$(SOURCES))) -- -std=c99 \
 		$(CORE_INCLUDES) -Imodules/ports/posix $(TINYCBOR_FLAGS)
 

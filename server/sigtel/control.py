@@ -23,6 +23,7 @@ _RETRY_SECONDS = 0.5
 class Command(IntEnum):
     STATUS = 1
     INSTALL = 2
+    REKEY = 3
 
 
 class Channel(Protocol):

@@ -5,6 +5,7 @@ from hashlib import blake2s
 
 PURPOSE_FRAME_HASH = 0x80
 PURPOSE_REPLY_MAC = 0x81
+PURPOSE_REKEY = 0x82
 PURPOSE_SERVER_NONCE = 0xFF
 
 _DOMAIN = struct.Struct("<HBBI8s")

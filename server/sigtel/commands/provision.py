@@ -7,7 +7,7 @@ from sigtel.commands._options import AllowResearch, flag, scheme_options
 from sigtel.console import progress
 from sigtel.errors import SigtelError
 from sigtel.keys import UNLIMITED
-from sigtel.provisioning import Order, provision
+from sigtel.provisioning import Order, Provisioned, provision
 from sigtel.schemes import all_schemes, scheme_named
 
 _SCHEMES = ", ".join(
@@ -36,11 +36,17 @@ def command(
     if devices:
         _provision_list(devices, order, out, jobs)
         return
-    _check_options([order])
+    check_options([order])
     with progress(f"Provisioning {name}", 1) as advance:
         key = provision(order, out, advance=advance)
+    print_key(order, key)
+
+
+def print_key(order: Order, key: Provisioned) -> None:
     signatures = "unlimited" if key.header.count == UNLIMITED else key.header.count
-    print(f"{name}: {order.scheme.name} key {key.header.key_id.hex()}, {signatures} signatures")
+    print(
+        f"{order.name}: {order.scheme.name} key {key.header.key_id.hex()}, {signatures} signatures"
+    )
     print(f"fingerprint {key.fingerprint.hex()}")
 
 
@@ -48,13 +54,13 @@ def _provision_list(devices: Path, defaults: Order, out: Path, jobs: int | None)
     from sigtel.factory import MANIFEST, provision_all, read_orders
 
     orders = read_orders(devices, defaults)
-    _check_options(orders)
+    check_options(orders)
     with progress("Provisioning", len(orders)) as advance:
         made = provision_all(orders, out, jobs, advance)
     print(f"{made} keys made, {len(orders) - made} already there; see {out / MANIFEST}")
 
 
-def _check_options(orders: list[Order]) -> None:
+def check_options(orders: list[Order]) -> None:
     taken = {option.name for order in orders for option in order.scheme.provision_options}
     for name, value in orders[0].options.items():
         if value is not None and name not in taken:

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sigtel.commands._options import scheme_options
+from sigtel.commands.provision import check_options, print_key
+from sigtel.console import progress
+from sigtel.errors import SigtelError
+from sigtel.keyfiles import key_path, read_shared_key
+from sigtel.provisioning import Order
+from sigtel.publickey import open_public_key
+from sigtel.rekeying import make_bundle
+from sigtel.schemes import scheme_numbered
+
+
+@scheme_options(lambda scheme: scheme.provision_options)
+def command(
+    rekey: Annotated[Path, typer.Argument(help="The current NAME.rekey, beside its NAME.pub.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the new key.")],
+    count: Annotated[int | None, typer.Option(help="Default: as the current key's.")] = None,
+    **options: Any,
+) -> None:
+    """Make a device's next key, sealed in a bundle that only that device can open."""
+    old = read_shared_key(rekey, "rekey")
+    with open_public_key(rekey.with_suffix(".pub")) as public:
+        header = public.header
+    if header.key_id != old.key_id:
+        raise SigtelError(f"{rekey} and the public key beside it belong to different keys")
+    scheme = scheme_numbered(header.scheme)
+    order = Order(header.name, scheme, header.count if count is None else count, options, True)
+    check_options([order])
+    with progress(f"Provisioning {header.name}", 1) as advance:
+        key = make_bundle(old, order, out, advance)
+    print_key(order, key)
+    print(f"enroll it, then send {key_path(out, header.name, 'bundle')} with `sigtel load`")

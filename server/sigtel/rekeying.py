@@ -1,0 +1,90 @@
+"""Replacement keys, sealed for one device. docs/protocol.md specifies the bundle."""
+
+import struct
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sigtel.control import Channel, Command, Response, ask
+from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.faults import Fault, describe
+from sigtel.hashing import PURPOSE_REKEY, H, domain
+from sigtel.keyfiles import SharedKey, key_path, write_private
+from sigtel.keys import DeviceKey
+from sigtel.prf import prf
+from sigtel.provisioning import Order, Provisioned, provision
+from sigtel.signer import retire_secret
+
+VERSION = 1
+
+_MAGIC = b"SIGTEL-B"
+_CONTENT = struct.Struct("<8sB8s148s")
+_CHECK = struct.Struct("<I")
+_BUSY_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Bundle:
+    old_key_id: bytes
+    sealed: bytes
+    """What the device takes: the new key id, the encrypted key and a tag."""
+
+    @property
+    def key_id(self) -> bytes:
+        return self.sealed[:8]
+
+    def to_bytes(self) -> bytes:
+        content = _CONTENT.pack(_MAGIC, VERSION, self.old_key_id, self.sealed)
+        return content + _CHECK.pack(zlib.crc32(content))
+
+
+def read_bundle(path: Path) -> Bundle:
+    with path.open("rb") as file:
+        data = file.read(_CONTENT.size + _CHECK.size + 1)
+    magic, version, old_key_id, sealed = _CONTENT.unpack_from(data.ljust(_CONTENT.size, b"\0"))
+    if magic != _MAGIC:
+        raise SigtelError(f"{path} is not a sigtel re-key bundle")
+    if version > VERSION:
+        raise NewerVersionError(path, version, VERSION)
+    bundle = Bundle(old_key_id, sealed)
+    if data != bundle.to_bytes():
+        raise SigtelError(f"{path} is damaged")
+    return bundle
+
+
+def seal(old: SharedKey, new: DeviceKey) -> Bundle:
+    """Encrypts, then authenticates. The new key's random id is the nonce."""
+    domains = [domain(PURPOSE_REKEY, new.scheme, new.key_id, position=n) for n in range(3)]
+    mac_key, *stream = (prf(old.secret, each) for each in domains)
+    encrypted = bytes(a ^ b for a, b in zip(new.to_bytes(), b"".join(stream), strict=False))
+    tag = H(domains[0], mac_key[:32] + encrypted)[:16]
+    return Bundle(old.key_id, new.key_id + encrypted + tag)
+
+
+def make_bundle(
+    old: SharedKey, order: Order, folder: Path, advance: Callable[[float], None] = lambda _: None
+) -> Provisioned:
+    """Provisions a key whose secret exists only inside NAME.bundle."""
+    key = provision(order, folder, above=old.generation, advance=advance)
+    new = DeviceKey.from_bytes(retire_secret(key_path(folder, order.name, "secret")))
+    write_private(key_path(folder, order.name, "bundle"), seal(old, new).to_bytes())
+    return key
+
+
+def load_bundle(channel: Channel, bundle: Bundle, patience: float) -> Response:
+    """Gives a device its next key, waiting up to `patience` seconds while it is busy."""
+    deadline = time.monotonic() + patience
+    response = ask(channel, Command.STATUS)
+    if response.key_id == bundle.key_id:
+        raise SigtelError(f"the device already has key {bundle.key_id.hex()}")
+    if response.key_id != bundle.old_key_id:
+        held = f"has key {response.key_id.hex()}" if any(response.key_id) else "has no usable key"
+        raise SigtelError(f"the bundle replaces key {bundle.old_key_id.hex()}; the device {held}")
+    # If an answer is lost, the repeat is refused, but names the new key.
+    while (response := ask(channel, Command.REKEY, bundle.sealed)).key_id != bundle.key_id:
+        if response.result != Fault.BUSY or time.monotonic() >= deadline:
+            raise SigtelError(f"the device refused the bundle: {describe(response.result)}")
+        time.sleep(_BUSY_SECONDS)
+    return response

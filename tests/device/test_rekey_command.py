@@ -1,0 +1,90 @@
+"""`sigtel rekey` and the loading of its bundle, against the device's own code."""
+
+from pathlib import Path
+
+import pytest
+
+from sigtel.control import load_key
+from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.pipeline import Pipeline, Verdict
+from sigtel.rekeying import load_bundle, read_bundle
+from sigtel.sequence import receive
+from sigtel.signer import Backend
+from tests.device import Device, Fault, native_scheme
+from tests.models.primitives import Key
+
+FIXTURE = Path(__file__).parent / "fixtures/v1.bundle"
+
+
+class Sensor(Device):
+    """A device that is its own control channel."""
+
+    def __init__(self):
+        super().__init__(native_scheme(Backend.native("semecs")))
+
+    def request(self, request):
+        return self.control(request)[1]
+
+    def deliver(self, pipeline):
+        while self.view.queued:
+            self.poll()
+            (result,) = pipeline.ingest([receive(self.sent())]).results
+            assert result.verdict == Verdict.ACCEPTED
+            assert self.receive(result.reply) == 0
+
+
+def test_an_exhausted_device_goes_on_under_one_key_after_another(
+    sigtel, make_device, database, db, tmp_path
+):
+    files = make_device("pump", count=2)
+    sensor, rekey = Sensor(), files.file("rekey")
+    load_key(sensor, files.file("secret"))
+    bundles = []
+    with Pipeline(database) as pipeline:
+        for folder in tmp_path / "second", tmp_path / "third":
+            results = [sensor.submit(("n", None, value)) for value in range(3)]
+            assert results == [0, 0, Fault.EXHAUSTED]
+            sigtel("rekey", rekey, "--out", folder)
+            sigtel("enroll", folder / "pump.pub", "--ack", folder / "pump.ack", "--db", db)
+            bundles.append(read_bundle(folder / "pump.bundle"))
+            with pytest.raises(SigtelError, match="still queued"):
+                load_bundle(sensor, bundles[-1], patience=0)
+            sensor.deliver(pipeline)
+            assert load_bundle(sensor, bundles[-1], patience=0).remaining == 2
+            rekey = folder / "pump.rekey"
+    assert sigtel("export", "--db", db, "--format", "csv").stdout.count("pump,") == 4
+
+    assert [sensor.rekey(bundle.sealed) for bundle in bundles] == [Fault.UNAUTHENTIC] * 2
+    with pytest.raises(SigtelError, match="the bundle replaces key"):
+        load_bundle(sensor, bundles[0], patience=0)
+    with pytest.raises(SigtelError, match="retired"):
+        load_key(Sensor(), folder / "pump.secret")
+
+
+def test_a_rekey_file_must_match_the_public_key_beside_it(sigtel, make_device, tmp_path):
+    one, other = make_device("one"), make_device("other")
+    one.file("pub").write_bytes(other.file("pub").read_bytes())
+    run = sigtel("rekey", one.file("rekey"), "--out", tmp_path / "next", status=2)
+    assert "different keys" in run.stderr
+
+
+def test_the_released_bundle_opens():
+    sensor = Sensor()
+    assert sensor.install(Key.example(1)) == 0
+    assert load_bundle(sensor, read_bundle(FIXTURE), patience=0).key_id == b"next key"
+
+
+@pytest.mark.parametrize(
+    ("at", "error", "words"),
+    [
+        (0, SigtelError, "not a sigtel"),
+        (8, NewerVersionError, "upgrade"),
+        (50, SigtelError, "damaged"),
+    ],
+)
+def test_a_changed_bundle_file_is_refused(tmp_path, at, error, words):
+    data = bytearray(FIXTURE.read_bytes())
+    data[at] ^= 2
+    (tmp_path / "changed").write_bytes(data)
+    with pytest.raises(error, match=words):
+        read_bundle(tmp_path / "changed")
