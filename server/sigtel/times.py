@@ -15,6 +15,10 @@ def iso_ms(ms: int) -> str:
     return iso_time(Decimal(min(max(ms, 0), LATEST_MS)) / 1000)
 
 
+def optional_iso(ms: int | None) -> str | None:
+    return None if ms is None else iso_ms(ms)
+
+
 def parse_period(since: str | None, until: str | None) -> tuple[int | None, int | None]:
     start, end = (date_ms(text) if text else None for text in (since, until))
     if start is not None and end is not None and start >= end:

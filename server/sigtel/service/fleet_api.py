@@ -5,6 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from sigtel.audit.bundle import Scope
+from sigtel.audit.export import plan, write_bundle
 from sigtel.db import fleet, overview, schema
 from sigtel.db.alarms import AlarmKind, clear_alarms
 from sigtel.db.queries import answered_challenge, stream_records
@@ -12,7 +14,7 @@ from sigtel.export import exporter
 from sigtel.service import views
 from sigtel.service.access import administrator, database_of, intake_of, reader
 from sigtel.service.downloads import Download
-from sigtel.times import iso_ms, parse_period
+from sigtel.times import iso_ms, optional_iso, parse_period
 
 reading = APIRouter(tags=["read"], dependencies=[Depends(reader)])
 administration = APIRouter(tags=["admin"], dependencies=[Depends(administrator)])
@@ -49,7 +51,7 @@ def show_key(request: Request, key_id: KeyId, limit: Limit = 100) -> views.KeyDe
         return views.KeyDetail(
             **views.key_json(key),
             device=key.device,
-            projected_exhaustion=views.optional_time(exhaustion),
+            projected_exhaustion=optional_iso(exhaustion),
             challenge={"index": answer[0], "issued": iso_ms(answer[1])} if answer else None,
             gaps=[
                 views.Gap(first=gap.first, last=gap.last, kind=gap.kind)
@@ -97,6 +99,21 @@ def export_records(
         lambda connection: export(stream_records(connection, device, *period)),
         _MEDIA_TYPES.get(format, "application/octet-stream"),
         f"records.{format}",
+    )
+
+
+@reading.get("/v1/audit", response_class=Response)
+def export_bundle(
+    request: Request, device: str, since: Time = None, until: Time = None
+) -> Response:
+    """Streams what `sigtel audit export` writes."""
+    database, scope = database_of(request), Scope(device, *parse_period(since, until))
+    with database.read() as connection:
+        overview.find_device(connection, device)
+    return Download(
+        lambda connection: write_bundle(scope, plan(database, connection, scope)),
+        "application/octet-stream",
+        "sigtel.audit",
     )
 
 

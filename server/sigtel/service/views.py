@@ -6,7 +6,7 @@ from sigtel.db.overview import AlarmRow, Device
 from sigtel.db.queries import KeySummary
 from sigtel.keys import UNLIMITED
 from sigtel.schemes import scheme_numbered
-from sigtel.times import iso_ms
+from sigtel.times import iso_ms, optional_iso
 
 
 class Verdict(TypedDict):
@@ -91,10 +91,6 @@ class KeyDetail(Key):
     rejections: list[Rejection]
 
 
-def optional_time(ms: int | None) -> str | None:
-    return None if ms is None else iso_ms(ms)
-
-
 def alarm_json(alarm: AlarmRow) -> Alarm:
     return Alarm(
         id=alarm.id,
@@ -103,7 +99,7 @@ def alarm_json(alarm: AlarmRow) -> Alarm:
         key_id=alarm.key_id.hex(),
         message=alarm.message,
         raised=iso_ms(alarm.raised_at),
-        cleared=optional_time(alarm.cleared_at),
+        cleared=optional_iso(alarm.cleared_at),
     )
 
 
@@ -119,7 +115,7 @@ def key_json(key: KeySummary) -> Key:
         dropped=key.dropped,
         lost=key.lost,
         remaining=None if key.signatures == UNLIMITED else key.remaining,
-        last_heard=optional_time(key.last_at),
+        last_heard=optional_iso(key.last_at),
     )
 
 

@@ -2,10 +2,8 @@
 
 import asyncio
 import ipaddress
-import socket
 import ssl
 import threading
-import time
 from concurrent.futures import Future
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -87,25 +85,8 @@ def reply_to(device, frame, kind=ReplyType.ACKNOWLEDGE, *argument):
     return make_reply(secret, parse_frame(frame), kind, *argument)
 
 
-def altered(frame):
-    return frame[:-1] + bytes([frame[-1] ^ 1])
-
-
 def stored(database):
     return database.fetch("SELECT count(*) FROM records", ())[0][0]
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)
-    return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def write_certificate(path, host="127.0.0.1"):

@@ -8,12 +8,12 @@ import httpx
 import pytest
 
 from server.tests.service.harness import (
-    altered,
-    eventually,
     reply_to,
     stored,
     write_certificate,
 )
+from server.tests.verifier.servers import wait_for
+from server.tests.verifier.support import flip
 from sigtel.errors import SigtelError
 from sigtel.frame import encode_frame
 from sigtel.pipeline import Pipeline, Report
@@ -28,14 +28,14 @@ RAW = {"Accept": "application/octet-stream"}
 def test_frames_are_judged_answered_and_stored_once(serve, make_device, database):
     service, device = serve(), make_device()
     first, second, third = device.sign(1, 2, 3)
-    results = service.post(first, second, altered(third))
+    results = service.post(first, second, flip(third))
     assert [(r["verdict"], r["device"], r["index"]) for r in results] == [
         ("accepted", "sensor", 0),
         ("accepted", "sensor", 1),
         ("rejected", "sensor", 2),
     ]
     assert results[0]["reply"] == reply_to(device, first).hex()
-    assert results[2]["reply"] == reply_to(device, altered(third), ReplyType.REFUSE).hex()
+    assert results[2]["reply"] == reply_to(device, flip(third), ReplyType.REFUSE).hex()
     assert service.verdicts(first, third) == ["duplicate", "accepted"]
     raw = service.http.post("/v1/frames", content=second + third, headers=RAW)
     assert raw.content == reply_to(device, second) + reply_to(device, third)
@@ -73,9 +73,9 @@ def test_requests_that_wait_together_share_a_commit(held_pipeline, serve, make_d
     frames = device.sign(*range(12))
     with ThreadPoolExecutor(12) as pool:
         answers = [pool.submit(service.post, frames[0])]
-        eventually(lambda: sizes)
+        wait_for(lambda: sizes)
         answers += [pool.submit(service.post, frame) for frame in frames[1:]]
-        eventually(lambda: service.metric("sigtel_waiting_frames") == 12)
+        wait_for(lambda: service.metric("sigtel_waiting_frames") == 12)
         assert not any(answer.done() for answer in answers)
         release.set()
     assert sizes == [1, 11]
@@ -88,7 +88,7 @@ def test_a_full_queue_turns_requests_away(held_pipeline, serve, make_device, mon
     (release, sizes), service, frames = held_pipeline, serve(), make_device().sign(1, 2, 3)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(service.verdicts, *frames[:2])
-        eventually(lambda: sizes)
+        wait_for(lambda: sizes)
         assert service.http.post("/v1/frames", content=frames[2]).status_code == 503
         release.set()
     assert waiting.result() == ["accepted"] * 2

@@ -10,18 +10,17 @@ import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from server.tests.service.harness import (
-    eventually,
-    free_port,
     in_thread,
     reply_to,
     stored,
     write_certificate,
 )
+from server.tests.verifier.servers import free_ports, wait_for
 
 
 @pytest.fixture
 def port():
-    return free_port()
+    return free_ports(1)[0]
 
 
 @pytest.fixture
@@ -42,7 +41,7 @@ def broker(tmp_path, port):
         config.write_text("\n".join([*head, *(lines or ["allow_anonymous true"]), ""]))
         with subprocess.Popen(["/usr/sbin/mosquitto", "-c", config]) as process:
             try:
-                eventually(accepts)
+                wait_for(accepts)
                 yield
             finally:
                 process.terminate()
@@ -81,7 +80,7 @@ class Radio:
 
 
 def connected(service):
-    eventually(lambda: service.monitor.parts["mqtt"])
+    wait_for(lambda: service.monitor.parts["mqtt"])
     return service
 
 
@@ -111,7 +110,7 @@ def test_a_one_way_frame_outlives_a_server_that_could_not_store_it(
         with failing_writes(), in_thread(settings(mqtt=url)) as service:
             connected(service)
             radio.send(early, 1)
-            eventually(lambda: refusals(service, "unavailable"))
+            wait_for(lambda: refusals(service, "unavailable"))
         radio.send(late, 1)
         assert radio.replies.empty()
         with in_thread(settings(mqtt=url)):
@@ -123,9 +122,9 @@ def test_a_one_way_frame_outlives_a_server_that_could_not_store_it(
 def test_the_broker_may_start_late_and_restart(broker, url, port, serve, make_device):
     service, device = serve(mqtt=url), make_device()
     for frame in device.sign(1, 2):
-        eventually(lambda: service.http.get("/healthz").status_code == 503)
+        wait_for(lambda: service.http.get("/healthz").status_code == 503)
         with broker(), Radio(device, port) as radio:
-            eventually(lambda: service.http.get("/healthz").status_code == 200)
+            wait_for(lambda: service.http.get("/healthz").status_code == 200)
             assert radio.ask(frame) == reply_to(device, frame)
 
 
@@ -135,7 +134,7 @@ def test_the_rate_is_limited_by_topic(broker, url, port, serve, make_device):
         service = connected(serve(mqtt=url, rate=0.1))
         for frame in noisy.sign(1, 2, 3):
             loud.send(frame)
-        eventually(lambda: refusals(service, "too-fast") == 2)
+        wait_for(lambda: refusals(service, "too-fast") == 2)
         (frame,) = quiet.sign(1)
         assert soft.ask(frame) == reply_to(quiet, frame)
 
@@ -166,9 +165,9 @@ def test_tls_with_a_password_and_a_client_certificate(
     tls = f"certfile {theirs}", f"keyfile {theirs}", f"cafile {own}", "require_certificate true"
     with broker(*tls, f"password_file {users}"), Radio(device, port, prepare) as radio:
         serve(**login | {"mqtt_ca": own})
-        eventually(lambda: logged("CERTIFICATE_VERIFY_FAILED"))
+        wait_for(lambda: logged("CERTIFICATE_VERIFY_FAILED"))
         serve(**login | {"mqtt_password_file": None})
-        eventually(lambda: logged("Not authorized"))
+        wait_for(lambda: logged("Not authorized"))
         connected(serve(**login))
         assert radio.ask(frame) == reply_to(device, frame)
     assert not logged("sesame")

@@ -3,41 +3,36 @@
 import json
 import signal
 import socket
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
-from server.tests.service.harness import AWKWARD_NAMES, altered, reply_to
+from server.tests.service.harness import AWKWARD_NAMES, reply_to
+from server.tests.verifier.servers import Sigtel
+from server.tests.verifier.support import flip
 from sigtel.errors import SigtelError
 from sigtel.service.settings import Settings
 
 
-def test_logs_are_json_and_a_signal_lets_a_request_finish(db, make_device):
+def test_logs_are_json_and_a_signal_lets_a_request_finish(db, make_device, tmp_path):
     device = make_device(AWKWARD_NAMES[3])
     (frame,) = device.sign(1)
-    command = [sys.executable, "-m", "sigtel", "serve", "--db", db, "--listen", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-        try:
-            logs = map(json.loads, process.stderr)
-            url = urlsplit(next(logs)["address"])
-            assert url.hostname == "127.0.0.1"
-            with socket.create_connection((url.hostname, url.port), timeout=30) as client:
-                head = "POST /v1/frames HTTP/1.1\r\nHost: x\r\nAccept: application/octet-stream"
-                client.sendall(f"{head}\r\nContent-Length: {len(frame)}\r\n\r\n".encode())
-                httpx.post(f"{url.geturl()}/v1/frames", content=altered(frame))
-                line = next(logs)
-                assert (line["event"], line["device"]) == ("frames failed", device.name)
-                process.send_signal(signal.SIGTERM)
-                assert next(logs)["event"] == "stopping"
-                client.sendall(frame)
-                assert client.makefile("rb").read().endswith(reply_to(device, frame))
-            assert [line["event"] for line in logs] == ["stopped"]
-            assert process.wait(30) == 0
-        finally:
-            process.kill()
+    with Sigtel(tmp_path / "log", "serve", "--db", db, "--listen", "0") as process:
+        url = urlsplit(json.loads(process.says("\n").log.read_text())["address"])
+        assert url.hostname == "127.0.0.1"
+        with socket.create_connection((url.hostname, url.port), timeout=30) as client:
+            head = "POST /v1/frames HTTP/1.1\r\nHost: x\r\nAccept: application/octet-stream"
+            client.sendall(f"{head}\r\nContent-Length: {len(frame)}\r\n\r\n".encode())
+            httpx.post(f"{url.geturl()}/v1/frames", content=flip(frame), trust_env=False)
+            process.child.send_signal(signal.SIGTERM)
+            process.says("stopping")
+            client.sendall(frame)
+            assert client.makefile("rb").read().endswith(reply_to(device, frame))
+        assert process.child.wait(30) == 0
+    logs = [json.loads(line) for line in process.log.read_text().splitlines()]
+    assert [line["event"] for line in logs] == ["listening", "frames failed", "stopping", "stopped"]
+    assert logs[1]["device"] == device.name
 
 
 def test_the_default_is_loopback_and_http_alone():

@@ -3,7 +3,8 @@ import select
 import tty
 from contextlib import contextmanager
 
-from server.tests.service.harness import eventually, reply_to, stored
+from server.tests.service.harness import reply_to, stored
+from server.tests.verifier.servers import wait_for
 from sigtel.serial_line import FRAME, REPLY, encode_message
 
 
@@ -36,10 +37,10 @@ def test_a_device_is_answered_across_an_unplugging(
         with failing_writes():
             line.write(encode_message(FRAME, two))
             labels = {"transport": "serial", "cause": "unavailable"}
-            eventually(lambda: service.metric("sigtel_refusals_total", **labels))
+            wait_for(lambda: service.metric("sigtel_refusals_total", **labels))
         assert ask(line, three) == encode_message(REPLY, reply_to(device, three))
-    eventually(lambda: not service.http.get("/healthz").json()["parts"]["serial-1"])
+    wait_for(lambda: not service.http.get("/healthz").json()["parts"]["serial-1"])
     with plugged_in(port) as line:
-        eventually(lambda: service.monitor.parts["serial-1"])
+        wait_for(lambda: service.monitor.parts["serial-1"])
         assert ask(line, two) == encode_message(REPLY, reply_to(device, two))
     assert stored(database) == 3
