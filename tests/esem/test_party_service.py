@@ -1,41 +1,23 @@
-import datetime
-import ipaddress
+import asyncio
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ed25519
-from fastapi.testclient import TestClient
 
+from server.tests.service.harness import eventually, in_thread, stored, write_certificate
 from sigtel.errors import NewerVersionError, SigtelError
-from sigtel.frame import parse_frame
-from sigtel.pipeline import Pipeline
 from sigtel.scheme import Valid
 from sigtel.schemes.esem.keys import PartyKey
 from sigtel.schemes.esem.messages import Query, check_answer, encode_request
 from sigtel.schemes.esem.party import Party
 from sigtel.schemes.esem.service import create_app
+from sigtel.service.settings import Settings
 from tests.esem.fleet import Device, verifier
 
 FIXTURES = Path(__file__).parent / "fixtures"
-
-
-def write_certificate(path):
-    """Self-signed for 127.0.0.1, with its key in the same file."""
-    key, now = ed25519.Ed25519PrivateKey.generate(), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=party"), datetime.timedelta(days=1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem = serialization.Encoding.PEM
-    path.write_bytes(
-        builder.add_extension(address, critical=False).sign(key, None).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    return path
 
 
 class PartyProcess:
@@ -86,28 +68,33 @@ def fleet(make_device, tmp_path):
 
 def test_a_party_killed_in_mid_stream_loses_nothing(fleet, database, db, sigtel, tmp_path):
     device, parties, options = fleet
-    frames = [parse_frame(raw) for raw in device.sign(*range(90))]
-    with Pipeline(database, options, service=True) as pipeline:
-        before = pipeline.ingest(frames[:30]).results
+    frames = device.sign(*range(100))
+    settings = Settings(str(db), "127.0.0.1:0", retry_seconds=0.2, verify_options=options)
+    with in_thread(settings) as service:
+        before = service.post(*frames[:30])
         parties[1].kill()
-        during = pipeline.ingest(frames[30:60]).results
-        assert pipeline.retry_pending() == []
+        during = service.post(*frames[30:60])
+        assert stored(database) == 30
         parties[1].start()
         parties[1].wait()
-        after = pipeline.ingest(frames[60:]).results
-    assert all(result.verdict == "accepted" and result.reply for result in before + after)
+        # The pending frames are not sent again.
+        eventually(lambda: stored(database) == 60)
+        after = service.post(*frames[60:90])
+    assert all(result["verdict"] == "accepted" and result["reply"] for result in before + after)
     for result in during:
-        assert result.verdict == "pending" and result.reply is None
-        assert "party 2 of 3" in result.reason and parties[1].url in result.reason
+        assert result["verdict"] == "pending" and result["reply"] is None
+        assert "party 2 of 3" in result["reason"] and parties[1].url in result["reason"]
 
-    # The pending frames outlive the verifier, and are not sent again.
-    (tmp_path / "frames").write_bytes(frames[0].raw)
+    # A later run settles what an earlier one, which had no party, left pending.
+    (tmp_path / "frames").write_bytes(b"".join(frames[90:]))
+    sigtel("verify", tmp_path / "frames", "--db", db, status=1)
+    (tmp_path / "frames").write_bytes(frames[0])
     flags = ["--party-ca", options["party_ca"], "--party-timeout", 60]
     for party in parties:
         flags += ["--party", party.url, "--party-token", party.token]
     sigtel("verify", tmp_path / "frames", "--db", db, *flags)
     rows = sigtel("export", "--db", db).stdout.splitlines()[1:]
-    assert sorted(int(row.split(",")[-1]) for row in rows) == list(range(90))
+    assert sorted(int(row.split(",")[-1]) for row in rows) == list(range(100))
 
     refusals = {
         "refused the token": {"party_token": options["party_token"][:1]},
@@ -119,15 +106,16 @@ def test_a_party_killed_in_mid_stream_loses_nothing(fleet, database, db, sigtel,
 
 
 def test_the_service_checks_token_size_and_version():
-    client = TestClient(create_app(Party([FIXTURES / "v1.party2"]), "right"))
+    transport = httpx.ASGITransport(create_app(Party([FIXTURES / "v1.party2"]), "right"))
+    client = httpx.AsyncClient(transport=transport, base_url="http://party")
     request = (FIXTURES / "v1.request").read_bytes()
 
     def post(content, token="right"):
-        headers = {"Authorization": f"Bearer {token}"}
-        return client.post("/v1/shares", content=content, headers=headers)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return asyncio.run(client.post("/v1/shares", content=content, headers=headers))
 
-    assert client.get("/healthz").status_code == 200
-    assert client.post("/v1/shares", content=request).status_code == 401
+    assert asyncio.run(client.get("/healthz")).status_code == 200
+    assert post(request, None).status_code == 401
     assert post(request, "wrong").status_code == 401
     assert post(b"\x01" + bytes(24 * 257)).status_code == 413
     assert [post(bad).status_code for bad in (b"", request[:-1])] == [400, 400]
@@ -182,7 +170,7 @@ def test_the_command_refuses_an_unsafe_or_broken_set_up(sigtel, tmp_path, token)
         "second party file": [files[1], *local, "--token-file", token],
         "one token of 16": [*local, "--token-file", tmp_path / "short"],
         "--tls-cert is needed": ["--listen", "party.invalid:0", "--token-file", token],
-        "HOST:PORT": ["--listen", "8443", "--token-file", token],
+        "HOST:PORT": ["--listen", "127.0.0.1:port", "--token-file", token],
         "no TLS certificate": [*local, "--token-file", token, "--tls-cert", token],
     }
     for message, arguments in refusals.items():

@@ -13,6 +13,7 @@ from sigtel.errors import SigtelError
 from sigtel.schemes.esem.access import is_loopback
 from sigtel.schemes.esem.messages import PATH, REQUEST_MAX
 from sigtel.schemes.esem.party import Party
+from sigtel.service.sockets import address_of, bind
 
 
 def create_app(party: Party, token: str) -> FastAPI:
@@ -42,10 +43,7 @@ def create_app(party: Party, token: str) -> FastAPI:
 
 def serve(app: FastAPI, listen: str, certificate: Path | None, key: Path | None) -> None:
     """Prints its URL once it listens, and runs until it is interrupted."""
-    name, _, port = listen.rpartition(":")
-    host = name.strip("[]")
-    if not host or not port.isdecimal() or int(port) > 0xFFFF:
-        raise SigtelError(f"--listen {listen} is not of the form HOST:PORT")
+    host = listen.rpartition(":")[0].strip("[]") or "localhost"
     if not certificate and (key or not is_loopback(host)):
         raise SigtelError("--tls-cert is needed with --tls-key, and to listen beyond loopback")
     config = uvicorn.Config(
@@ -60,8 +58,7 @@ def serve(app: FastAPI, listen: str, certificate: Path | None, key: Path | None)
     except OSError as error:
         files = f"{certificate} and {key}" if key else certificate
         raise SigtelError(f"no TLS certificate and key in {files}: {error.strerror}") from None
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    with socket.create_server((host, int(port)), family=family) as listener:
-        url = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}"
+    with bind(listen, socket.SOCK_STREAM) as listener:
+        url = f"{'https' if certificate else 'http'}://{address_of(listener)}"
         print(f"listening on {url}", flush=True)
         uvicorn.Server(config).run([listener])
