@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 import nats
 import pytest
 
-from server.tests.verifier.servers import Nats, Sigtel
+from server.tests.verifier.servers import Nats, Serve, Sigtel
 from server.tests.verifier.support import flip, on_postgresql, rows, verdicts
 from sigtel.cluster import stream
 from sigtel.cluster.client import ClusterClient
@@ -28,8 +28,10 @@ class Cluster(ExitStack):
             )
             for n in range(2)
         ]
+        self.front = self.enter_context(Serve(folder / "serve.log", "--db", db, *self.nats.options))
 
     def ready(self):
+        self.front.ready()
         for worker in self.workers:
             worker.says("ready")
 
@@ -108,6 +110,14 @@ async def check_failures(client, cluster, postgres, make_device):
     return acknowledged
 
 
+async def check_front_door(cluster, make_device):
+    """It started before the failures, and must have come through them."""
+    frames = make_device("late").sign(1, 2)
+    response = await asyncio.to_thread(cluster.front.post, frames)
+    assert [bool(result["reply"]) for result in response.json()["results"]] == [True, True]
+    return frames
+
+
 def test_nothing_acknowledged_is_lost_or_stored_twice(cluster, postgres, database, make_device):
     async def run():
         async with ClusterClient(cluster.nats.urls, timeout=8) as client:
@@ -116,6 +126,7 @@ def test_nothing_acknowledged_is_lost_or_stored_twice(cluster, postgres, databas
                 *await check_order(client, make_device),
                 *await check_conflict(client, make_device),
                 *await check_failures(client, cluster, postgres, make_device),
+                *await check_front_door(cluster, make_device),
             ]
 
     acknowledged = asyncio.run(asyncio.wait_for(run(), 400))

@@ -1,0 +1,171 @@
+"""`sigtel serve` with 10,000 devices and a million records, and the cost of a frame in a cluster."""
+
+import random
+import re
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from time import perf_counter
+
+from server.tests.verifier.servers import Nats, Postgres, Serve, Sigtel
+from sigtel.db import Database
+from sigtel.db.tokens import Role, create_token
+from tests.bench import ROOT, Figure
+from tests.bench.fleet import enrol_fleet, frames
+
+TITLE = "A fleet"
+METHOD = """
+Two `sigtel serve` processes on SQLite take turns, one with 10,000 SEMECS devices and one with 1,000.
+Each device sends 100 records of one reading, in random order among the others, in HTTP requests of
+1,000 frames, and every frame must be acknowledged. Time a record is the server's CPU time from a cold
+start; elapsed time adds the disk, the client, and waits for a core. The large server then renders
+each kind of dashboard page three times, of which the slowest counts, and streams all its records as
+CSV. Memory is its peak resident size over all of this.
+
+The `cluster` figures are for the same 10,000 devices with 20 records each, through one front door,
+three NATS nodes, two workers and PostgreSQL, all on this machine. The first three records of each
+device warm the workers' caches and are not timed.
+"""
+FIGURES = [
+    Figure("fleet.memory_mb", "megabytes at the server's peak", at_most=500),
+    Figure("fleet.page_s", "seconds for the slowest dashboard page", at_most=1),
+    Figure("fleet.*_vs_tenth", "time a record, over that at a tenth of the size", at_most=1.5),
+    Figure("fleet.cpu_us", "CPU microseconds a record"),
+    Figure("fleet.export_first_byte_s", "seconds until the export starts"),
+    Figure("fleet.export_us", "CPU microseconds a record exported"),
+    Figure("cluster.page_s", "seconds for the slowest dashboard page"),
+    Figure("cluster.*_us", "CPU microseconds a record"),
+    Figure("*.record_bytes", "bytes of database a record, with its index"),
+]
+
+DEVICES = 10_000
+RECORDS = 100
+SIGNATURES = 128
+REQUEST = 1000
+CLUSTER_RECORDS = 20
+WARM_UP = 3
+PAGES = ["/", "/?search=99", "/?alarm=any", "/device?name=77"]
+
+
+def cpu_seconds(*processes):
+    """Of the live threads of these processes, and of their children."""
+
+    def of(pid):
+        total = 0
+        for task in Path(f"/proc/{pid}/task").glob("*"):
+            with suppress(OSError):
+                total += int((task / "schedstat").read_text().split()[0]) / 1e9
+        return total
+
+    pids = {process.child.pid for process in processes}
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if int(re.search(r"PPid:\s*(\d+)", status.read_text())[1]) in pids:
+                pids.add(int(status.parent.name))
+    return sum(map(of, pids))
+
+
+class Fleet:
+    def __init__(self, stack, folder, devices, db=None, options=()):
+        folder.mkdir()
+        self.db = db or folder / "db"
+        with Database(self.db, create=True) as database:
+            self.keys = enrol_fleet(database, folder, devices, SIGNATURES)
+            token = create_token(database, "benchmark", Role.READ)
+        server = Serve(folder / "log", "--db", self.db, "--rate", 0, *options)
+        self.server = stack.enter_context(server).ready()
+        self.server.http.headers["Authorization"] = f"Bearer {token}"
+        self.records = self.elapsed = 0
+
+    def send(self, index):
+        random.Random(index).shuffle(self.keys)
+        for first in range(0, len(self.keys), REQUEST):
+            body = frames(self.keys[first : first + REQUEST], [index])
+            start = perf_counter()
+            response = self.server.http.post(
+                "/v1/frames", content=body, headers={"Accept": "application/octet-stream"}
+            )
+            self.elapsed += perf_counter() - start
+            assert response.raise_for_status().content[1::38] == b"\1" * REQUEST
+            self.records += REQUEST
+
+    def slowest_page(self):
+        responses = [self.server.http.get(page).raise_for_status() for page in PAGES * 3]
+        return round(max(response.elapsed.total_seconds() for response in responses), 3)
+
+    def export(self):
+        start, cpu = perf_counter(), cpu_seconds(self.server)
+        with self.server.http.stream("GET", "/v1/records") as response:
+            chunks = response.raise_for_status().iter_bytes()
+            lines = next(chunks).count(b"\n")
+            first_byte = perf_counter() - start
+            lines += sum(chunk.count(b"\n") for chunk in chunks)
+        assert lines == self.records + 1
+        return round(first_byte, 2), round((cpu_seconds(self.server) - cpu) / self.records * 1e6)
+
+    def ask(self, sql):
+        with Database(self.db) as database:
+            return database.fetch(sql, ())[0][0]
+
+
+def one_machine(stack, folder):
+    fleets = large, small = [Fleet(stack, folder / str(n), n) for n in (DEVICES, DEVICES // 10)]
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    empty = large.ask(size)
+    before = [cpu_seconds(fleet.server) for fleet in fleets]
+    for index in range(RECORDS):
+        for fleet in fleets:
+            fleet.send(index)
+    cpu = [(cpu_seconds(f.server) - b) / f.records for f, b in zip(fleets, before, strict=True)]
+    page, (first_byte, export) = large.slowest_page(), large.export()
+    status = Path(f"/proc/{large.server.child.pid}/status").read_text()
+    return {
+        "fleet.cpu_us": round(cpu[0] * 1e6),
+        "fleet.cpu_vs_tenth": round(cpu[0] / cpu[1], 2),
+        "fleet.elapsed_vs_tenth": round(large.elapsed / small.elapsed / 10, 2),
+        "fleet.page_s": page,
+        "fleet.export_first_byte_s": first_byte,
+        "fleet.export_us": export,
+        "fleet.memory_mb": round(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6),
+        "fleet.record_bytes": round((large.ask(size) - empty) / large.records),
+    }
+
+
+def cluster(stack, folder):
+    postgres, nats = stack.enter_context(Postgres()), stack.enter_context(Nats(folder, 3))
+    db = postgres.new_database()
+    fleet = Fleet(stack, folder / "cluster", DEVICES, db, nats.options)
+    logs = [folder / f"worker{n}.log" for n in range(2)]
+    workers = [
+        stack.enter_context(Sigtel(log, "worker", "--db", db, *nats.options)) for log in logs
+    ]
+    parts = {
+        "front": [fleet.server],
+        "nats": nats.nodes.values(),
+        "worker": [worker.says("ready") for worker in workers],
+        "postgresql": [postgres],
+    }
+    for index in range(WARM_UP):
+        fleet.send(index)
+    before = {name: cpu_seconds(*processes) for name, processes in parts.items()}
+    for index in range(WARM_UP, CLUSTER_RECORDS):
+        fleet.send(index)
+    timed = DEVICES * (CLUSTER_RECORDS - WARM_UP)
+    found = {
+        f"cluster.{name}_us": round((cpu_seconds(*processes) - before[name]) / timed * 1e6)
+        for name, processes in parts.items()
+    }
+    size = fleet.ask("SELECT pg_total_relation_size('records')")
+    return found | {
+        "cluster.record_bytes": round(size / fleet.records),
+        "cluster.page_s": fleet.slowest_page(),
+    }
+
+
+def figures():
+    found = {}
+    for measure in (one_machine, cluster):
+        # Under build/, because the system's temporary folder may be in memory.
+        with tempfile.TemporaryDirectory(dir=ROOT / "build") as name, ExitStack() as stack:
+            found |= measure(stack, Path(name))
+    return found
