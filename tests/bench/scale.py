@@ -1,4 +1,4 @@
-"""`sigtel serve` with 10,000 devices and a million records, and the cost of a frame in a cluster."""
+"""`sigtel serve` with 10,000 devices and a million records, and a frame's cost in a cluster."""
 
 import random
 import re
@@ -15,12 +15,12 @@ from tests.bench.fleet import enrol_fleet, frames
 
 TITLE = "A fleet"
 METHOD = """
-Two `sigtel serve` processes on SQLite take turns, one with 10,000 SEMECS devices and one with 1,000.
-Each device sends 100 records of one reading, in random order among the others, in HTTP requests of
-1,000 frames, and every frame must be acknowledged. Time a record is the server's CPU time from a cold
-start; elapsed time adds the disk, the client, and waits for a core. The large server then renders
-each kind of dashboard page three times, of which the slowest counts, and streams all its records as
-CSV. Memory is its peak resident size over all of this.
+Two `sigtel serve` processes on SQLite take turns, one with 10,000 SEMECS devices and one with
+1,000. Each device sends 100 records of one reading, in random order among the others, in HTTP
+requests of 1,000 frames, and every frame must be acknowledged. Time a record is the server's CPU
+time from a cold start; elapsed time adds the disk, the client, and waits for a core. The large
+server then renders each kind of dashboard page three times, of which the slowest counts, and
+streams all its records as CSV. Memory is its peak resident size over all of this.
 
 The `cluster` figures are for the same 10,000 devices with 20 records each, through one front door,
 three NATS nodes, two workers and PostgreSQL, all on this machine. The first three records of each

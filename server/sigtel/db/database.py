@@ -16,6 +16,8 @@ from sigtel.db import schema
 from sigtel.errors import NewerVersionError, SigtelError, StorageError
 
 _BUSY_SECONDS = 60
+# Some statements hold a whole batch, and are large once compiled.
+_CACHED_STATEMENTS = 16
 _MIGRATION_LOCK = 0x73696774656C
 _PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "cache_size = -16384")
 
@@ -116,7 +118,11 @@ def _sqlite(path: Path, create: bool) -> Engine:
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
     engine = create_engine(
         URL.create("sqlite", database=str(path.absolute())),
-        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+        connect_args={
+            "timeout": _BUSY_SECONDS,
+            "isolation_level": None,
+            "cached_statements": _CACHED_STATEMENTS,
+        },
         # The connection used last has the warmest cache.
         pool_use_lifo=True,
     )

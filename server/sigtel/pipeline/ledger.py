@@ -128,18 +128,9 @@ class Ledger:
             "INSERT INTO evidence (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING",
             sorted((digest, data) for data, digest in self._evidence.items()),
         )
-        bulk.execute_many(
-            connection,
-            "INSERT INTO records (key, idx, received_at, time, frame, record, evidence, chain) "
-            f"VALUES ({bulk.marks(8)})",
-            self._records,
-        )
-        bulk.execute_many(
-            connection,
-            "UPDATE key_states SET next_index = ?, records = records + ?, last_at = ?, "
-            "first_at = coalesce(first_at, ?) WHERE key = ?",
-            [(s.next_index, s.added, now, now, s.key) for s in self.states.values() if s.added],
-        )
+        columns = "key, idx, received_at, time, frame, record, evidence, chain"
+        bulk.insert_many(connection, f"records ({columns})", self._records)
+        self._flush_counts()
         bulk.execute_many(
             connection,
             "UPDATE key_states SET chain = ?, restored = ? WHERE key = ?",
@@ -149,6 +140,15 @@ class Ledger:
         pending.forget(connection, self.settled)
         pending.hold(connection, self.held, now)
         self._flush_rejections()
+
+    def _flush_counts(self) -> None:
+        changed = [(s.next_index, s.added, s.key) for s in self.states.values() if s.added]
+        sql = (
+            "UPDATE key_states SET next_index = {}, records = records + {}, "
+            f"last_at = {self._now}, first_at = coalesce(first_at, {self._now}) "
+            "{rows} WHERE key = {}"
+        )
+        bulk.update_many(self.connection, sql, changed)
 
     def _flush_rejections(self) -> None:
         if not self._rejections:
@@ -232,14 +232,14 @@ class Ledger:
 
 def _lock(connection: Connection, keys: Collection[int]) -> dict[int, KeyState]:
     """Locks in one order, so that workers cannot deadlock. SQLite has locked everything already."""
-    among = f"FROM key_states s WHERE key IN ({bulk.marks(len(keys))})"
+    among = f"FROM key_states s WHERE key IN ({bulk.integers(keys)})"
     if connection.dialect.name != "sqlite":
         # Apart from the read, whose view of `pending` must date from after any wait for a lock.
-        bulk.fetch(connection, f"SELECT 1 {among} ORDER BY key FOR UPDATE", list(keys))
+        bulk.fetch(connection, f"SELECT 1 {among} ORDER BY key FOR UPDATE", ())
     rows = bulk.fetch(
         connection,
         "SELECT key, status, next_index, ack_key, challenge, chain, epoch, restored, "
         f"EXISTS (SELECT 1 FROM pending p WHERE p.key = s.key) {among}",
-        list(keys),
+        (),
     )
     return {row[0]: KeyState(*row) for row in rows}
