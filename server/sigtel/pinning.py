@@ -5,7 +5,8 @@ import weakref
 from collections.abc import Collection, Container, Iterable
 
 from sigtel.frame import Frame
-from sigtel.scheme import Link
+from sigtel.publickey import PublicKey
+from sigtel.scheme import Chain, ChainVerifier, Claim, Link, Outcome, Rejected
 from sigtel.schemes import all_schemes
 from sigtel.sequence import Received
 
@@ -24,6 +25,23 @@ def link_of(received: Received) -> Link | None:
 def pinned_by(heads: Collection[bytes], received: Iterable[Received]) -> Container[bytes]:
     """The heads, and every hash that the frames chain back to from them."""
     return _Pinned(heads, (link for item in received if (link := link_of(item))))
+
+
+class PinnedVerifier(ChainVerifier):
+    """Rejects every frame whose own hash is not pinned."""
+
+    def __init__(self, verifier: ChainVerifier, pinned: Container[bytes]) -> None:
+        self._verifier = verifier
+        self._pinned = pinned
+
+    def start(self, key: PublicKey) -> bytes:
+        return self._verifier.start(key)
+
+    def step(self, claim: Claim, chain: Chain) -> Outcome:
+        link = link_of(claim.frame)
+        if link is None or link.head not in self._pinned:
+            return Rejected("the frame does not lead to the pinned head")
+        return self._verifier.step(claim, chain)
 
 
 class _Pinned:

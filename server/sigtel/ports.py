@@ -1,7 +1,7 @@
 """Serial ports, by device path or pyserial URL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import serial
@@ -24,7 +24,9 @@ class _Port:
         self._port = port
 
     def write(self, data: bytes) -> None:
-        self._port.write(data)
+        # A peer that never reads loses its messages, as it would on a wire.
+        with suppress(serial.SerialTimeoutException):
+            self._port.write(data)
 
     def read(self) -> bytes:
         return self._port.read(max(1, self._port.in_waiting))
@@ -34,7 +36,8 @@ class _Port:
 def open_line(name: str, baud: int = DEFAULT_BAUD) -> Iterator[Line]:
     """A port that fails, then or later, raises SigtelError."""
     try:
-        port = serial.serial_for_url(name, baud, timeout=_WAIT_SECONDS)
+        limit = None if "://" in name else _WAIT_SECONDS  # Not every kind of URL takes one.
+        port = serial.serial_for_url(name, baud, timeout=_WAIT_SECONDS, write_timeout=limit)
     except (OSError, ValueError) as error:
         raise SigtelError(f"cannot open the port {name}: {error}") from None
     with port:

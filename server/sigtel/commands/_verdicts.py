@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sigtel.commands._describe import describe_gap
 from sigtel.console import printable
 from sigtel.db import Database
-from sigtel.db.queries import find_gaps, key_summaries
+from sigtel.db.queries import find_gaps, keys_with_gaps
 from sigtel.pipeline import Report, Result, Verdict
 from sigtel.records import RecordError, decode_record
 
@@ -65,9 +65,9 @@ class Verdicts:
         out = sys.stderr if self._as_json else sys.stdout
         with database.read() as connection:
             gaps = [
-                f"{device}: {describe_gap(gap)}"
-                for device in sorted(self._devices)
-                for key in key_summaries(connection, device)
+                f"{key.device}: {describe_gap(gap)}"
+                for key in keys_with_gaps(connection)
+                if key.device in self._devices
                 for gap in find_gaps(connection, key)
             ]
         for line in gaps[:_MAX_GAP_LINES]:

@@ -34,7 +34,9 @@ class Database:
         location = str(location)
         self.is_sqlite = "://" not in location
         self.engine = _sqlite(Path(location), create) if self.is_sqlite else _postgresql(location)
-        self.name = location if self.is_sqlite else self.engine.url.render_as_string()
+        url = self.engine.url
+        # A URL may hold a password, and this name appears in errors.
+        self.name = location if self.is_sqlite else f"{url.database} on {url.host or 'localhost'}"
         try:
             self._migrate(create)
         except SigtelError:
@@ -143,7 +145,9 @@ def _postgresql(location: str) -> Engine:
     except (ArgumentError, ValueError):
         raise SigtelError("a database is a SQLite path or a postgresql:// URL") from None
     try:
-        engine = create_engine(url.set(drivername="postgresql+psycopg"), pool_use_lifo=True)
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"), pool_use_lifo=True, pool_pre_ping=True
+        )
     except ImportError:
         raise SigtelError("PostgreSQL needs `pip install 'sigtel[cluster]'`") from None
 

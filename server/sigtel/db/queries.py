@@ -87,6 +87,11 @@ def key_summaries(connection: Connection, device: str | None = None) -> list[Key
     return summaries
 
 
+def keys_with_gaps(connection: Connection) -> list[KeySummary]:
+    query = select_summaries().where(key_states.c.records < key_states.c.next_index)
+    return [KeySummary(*row) for row in connection.execute(query)]
+
+
 def named(device: str) -> ColumnElement[bool]:
     # No enrolled name holds a NUL or a surrogate, which the drivers would refuse.
     return keys.c.device == (device if device.isprintable() else "")

@@ -10,7 +10,7 @@ from sigtel.db import Database
 from sigtel.db.bulk import marks
 from sigtel.db.keyring import EnrolledKey, Keyring
 from sigtel.frame import Frame, parse_frame
-from sigtel.pinning import link_of, needs_head
+from sigtel.pinning import PinnedVerifier
 from sigtel.pipeline.judge import Judge
 from sigtel.pipeline.ledger import Ledger
 from sigtel.pipeline.results import Report, Result, Verdict
@@ -37,7 +37,6 @@ class Pipeline:
 
         With `pinned`, a frame that needs a head is rejected unless its own hash is among these.
         """
-        self._pinned = pinned
         self._database = database
         self._keyring = Keyring(database)
         self._lock = threading.Lock()
@@ -48,6 +47,8 @@ class Pipeline:
                 verifier = scheme.verifier(resolve(scheme.verify_options, options), service=service)
                 stack.callback(verifier.close)
                 if isinstance(verifier, ChainVerifier):
+                    if scheme.head_only and pinned is not None:
+                        verifier = PinnedVerifier(verifier, pinned)
                     self._chain[number] = verifier
                 else:
                     self._batch[number] = verifier
@@ -140,18 +141,10 @@ class Pipeline:
                 outcomes[position] = Rejected(reason)
             elif frame.scheme not in self._chain:
                 batches[frame.scheme][position] = Claim(frame, key.public)
-            elif self._is_unpinned(frame):
-                outcomes[position] = Rejected("the frame does not lead to the pinned head")
         for number, claims in batches.items():
             verified = self._batch[number].verify(list(claims.values()))
             outcomes.update(zip(claims, verified, strict=True))
         return outcomes
-
-    def _is_unpinned(self, frame: Frame) -> bool:
-        if self._pinned is None or not needs_head(frame):
-            return False
-        link = link_of(frame)
-        return link is None or link.head not in self._pinned
 
 
 def _reject_stray(ledger: Ledger, item: Received, key: EnrolledKey | None) -> Result:

@@ -128,6 +128,7 @@ def test_only_frames_that_lead_to_a_pinned_head_count(make_device, simulate, che
     head = simulate(device, "a\n1\n2\n").stdout.split()[-1]
     frames = [(tmp_path / "frames").read_bytes(), *device.sign(3)]
     assert check(frames, "--head", "00" * 32, status=1).stdout.endswith("3 rejected\n")
+    assert check(frames[1:], status=1).stdout.endswith("1 pending\n")
     run = check(frames, "--head", head, "--json", status=1)
     assert [line["verdict"] for line in run.json] == ["accepted", "accepted", "rejected"]
     assert "warning" not in run.stderr
