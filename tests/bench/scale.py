@@ -29,6 +29,7 @@ device warm the workers' caches and are not timed.
 FIGURES = [
     Figure("fleet.memory_mb", "megabytes at the server's peak", at_most=500),
     Figure("fleet.page_s", "seconds for the slowest dashboard page", at_most=1),
+    Figure("fleet.page_cpu_s", "the same in the server's CPU time"),
     Figure("fleet.*_vs_tenth", "time a record, over that at a tenth of the size", at_most=1.5),
     Figure("fleet.cpu_us", "CPU microseconds a record"),
     Figure("fleet.export_first_byte_s", "seconds until the export starts"),
@@ -90,8 +91,13 @@ class Fleet:
             self.records += REQUEST
 
     def slowest_page(self):
-        responses = [self.server.http.get(page).raise_for_status() for page in PAGES * 3]
-        return round(max(response.elapsed.total_seconds() for response in responses), 3)
+        """Elapsed seconds, and CPU seconds."""
+        costs = []
+        for page in PAGES * 3:
+            cpu = cpu_seconds(self.server)
+            response = self.server.http.get(page).raise_for_status()
+            costs.append((response.elapsed.total_seconds(), cpu_seconds(self.server) - cpu))
+        return [round(max(column), 3) for column in zip(*costs, strict=True)]
 
     def export(self):
         start, cpu = perf_counter(), cpu_seconds(self.server)
@@ -123,7 +129,8 @@ def one_machine(stack, folder):
         "fleet.cpu_us": round(cpu[0] * 1e6),
         "fleet.cpu_vs_tenth": round(cpu[0] / cpu[1], 2),
         "fleet.elapsed_vs_tenth": round(large.elapsed / small.elapsed / 10, 2),
-        "fleet.page_s": page,
+        "fleet.page_s": page[0],
+        "fleet.page_cpu_s": page[1],
         "fleet.export_first_byte_s": first_byte,
         "fleet.export_us": export,
         "fleet.memory_mb": round(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6),
@@ -158,7 +165,7 @@ def cluster(stack, folder):
     size = fleet.ask("SELECT pg_total_relation_size('records')")
     return found | {
         "cluster.record_bytes": round(size / fleet.records),
-        "cluster.page_s": fleet.slowest_page(),
+        "cluster.page_s": fleet.slowest_page()[0],
     }
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from sigtel.commands._options import Db
-from sigtel.notation import date_ms
 from sigtel.schemes import all_schemes
+from sigtel.times import parse_period
 
 _FORMATS = ["csv", "senml", *{name for scheme in all_schemes().values() for name in scheme.exports}]
 
@@ -23,7 +23,7 @@ def command(
     from sigtel.export import exporter
 
     export = exporter(format.lower())
-    period = [date_ms(text) if text else None for text in (since, until)]
+    period = parse_period(since, until)
     with Database(db) as database, database.read() as connection:
         sys.stdout.buffer.writelines(export(stream_records(connection, device, *period)))
         sys.stdout.buffer.flush()

@@ -1,6 +1,5 @@
 import json
 from dataclasses import asdict
-from decimal import Decimal
 from typing import Annotated, Any
 
 import typer
@@ -11,8 +10,8 @@ from sigtel.control import Command, ask
 from sigtel.errors import SigtelError
 from sigtel.faults import describe
 from sigtel.ports import DEFAULT_BAUD, open_channel
-from sigtel.records import iso_time
 from sigtel.schemes import scheme_numbered
+from sigtel.times import optional_iso
 
 _COLUMNS = [
     *("device", "key_id", "scheme", "status", "records"),
@@ -70,13 +69,13 @@ def _read_keys(db: str, device: str | None) -> list[dict[str, Any]]:
                 "dropped": key.dropped,
                 "lost": key.lost,
                 "remaining": key.remaining,
-                "last_heard": _time(key.last_at),
+                "last_heard": optional_iso(key.last_at),
                 "alarms": [{"kind": kind, "message": text} for kind, text in alarms[key.id]],
             }
             if device is not None:
                 fields["gaps"] = find_gaps(connection, key)
                 if answer := answered_challenge(connection, key):
-                    fields["challenge"] = {"index": answer[0], "issued": _time(answer[1])}
+                    fields["challenge"] = {"index": answer[0], "issued": optional_iso(answer[1])}
             found.append(fields)
     return found
 
@@ -96,7 +95,3 @@ def _show_keys(keys: list[dict[str, Any]], as_json: bool) -> None:
             notes.append("record {index} was made after {issued}".format(**key["challenge"]))
         for note in notes:
             print(f"{key['device']} {key['key_id']}: {note}")
-
-
-def _time(ms: int | None) -> str | None:
-    return None if ms is None else iso_time(Decimal(ms // 1000))
