@@ -1,12 +1,12 @@
 """Runs benchmarks, keeps each one's results, and merges them into build/bench.json.
 
-A run of all of them also writes docs/performance.md.
+A run of all of them also writes docs/performance.md, and the costs that `sigtel plan` uses.
 """
 
 import argparse
 
 from tests import bench
-from tests.bench import page
+from tests.bench import costs, page
 
 MERGED = bench.ROOT / "build/bench.json"
 
@@ -43,6 +43,7 @@ def main():
             measure(name)
     if not arguments.baseline and (arguments.page or not arguments.modules):
         page.write()
+        costs.write()
 
 
 if __name__ == "__main__":

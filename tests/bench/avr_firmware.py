@@ -10,6 +10,7 @@ from sigtel.gateway import Gateway
 from sigtel.pipeline import Pipeline, Verdict
 from sigtel.provisioning import Order, provision
 from sigtel.schemes import scheme_named
+from sigtel.serial_line import split_capture
 from tests.avr import provisioned, temperature
 from tests.bench import Figure
 
@@ -31,12 +32,13 @@ FIGURES = [
 
 EEPROM_MS = 1.8
 ENDURANCE = 100_000
+RECORDS_A_SECTOR = 14 * 256
 UART_MS = 10 / 115.2
 
 
 @contextmanager
 def running(image, count):
-    """The board, and a function that has it report and the verifier accept some records."""
+    """The board, and functions that verify its records: one at a time, or in a capture."""
     scheme = scheme_named(image.split(".")[0].replace("_", "-"))
     with tempfile.TemporaryDirectory() as name, Database(f"{name}/db", create=True) as database:
         key = Path(name) / "bench"
@@ -51,23 +53,27 @@ def running(image, count):
                     board.sense(temperature(number))
                     (result,) = gateway.poll().results
                     assert result.verdict == Verdict.ACCEPTED
-                return len(result.received.raw)
 
-            yield board, report
+            def accept(capture):
+                results = pipeline.ingest(list(split_capture([capture]))).results
+                return sum(result.verdict == Verdict.ACCEPTED for result in results)
+
+            yield board, report, accept
 
 
 def record_cycles(records):
-    with running("semecs.replay.0", 256 + records) as (board, report):
+    with running("semecs.replay.0", 256 + records) as (board, report, accept):
         report(256 if records >= 256 else 1)
         whole, waiting = board.probe("report"), board.probe("uart_put")
         start = board.report.eeprom_operations
         for number in range(records):
             board.sense(temperature(number))
-        characters = len(board.read())
+        capture = board.read()
+        assert accept(capture) == records
         assert whole.calls == records
         return {
             "avr.semecs.record": round((whole.cycles - waiting.cycles) / records),
-            "avr.semecs.uart_ms": round(characters / records * UART_MS, 1),
+            "avr.semecs.uart_ms": round(len(capture) / records * UART_MS, 1),
             "avr.semecs.eeprom_ms": round(
                 (board.report.eeprom_operations - start) / records * EEPROM_MS, 2
             ),
@@ -75,7 +81,7 @@ def record_cycles(records):
 
 
 def wear(name, image, records):
-    with running(image, records + 16) as (board, report):
+    with running(image, records + 16) as (board, report, _):
         report(16)
         operations, erases = board.report.eeprom_operations, list(board.report.eeprom_erases)
         report(records)
@@ -89,7 +95,7 @@ def wear(name, image, records):
 
 def figures():
     return (
-        record_cycles(512)
+        record_cycles(RECORDS_A_SECTOR)
         | wear("semecs.outbox", "semecs.replay.1", 480)
         | wear("mum-hors", "mum_hors.replay.1", 240)
     )

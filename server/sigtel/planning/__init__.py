@@ -1,0 +1,1 @@
+"""What each scheme costs a device in the field. docs/planning.md gives the model."""
