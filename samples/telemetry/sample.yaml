@@ -54,10 +54,20 @@ tests:
   sample.sigtel.wots:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_WOTS=y
+      - CONFIG_PSA_CRYPTO=y
   sample.sigtel.glp:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_GLP=y
       - CONFIG_SIGTEL_GLP_ALLOW_RESEARCH=y
+  sample.sigtel.glp.coupons:
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_GLP=y
+      - CONFIG_SIGTEL_GLP_ALLOW_RESEARCH=y
+      - CONFIG_SIGTEL_GLP_ON_THE_FLY=y
+      - CONFIG_SIGTEL_COUPONS=y
+  sample.sigtel.semecs.coupons:
+    extra_configs:
+      - CONFIG_SIGTEL_COUPONS=y
   sample.sigtel.ecdsa_p256:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_ECDSA_P256=y

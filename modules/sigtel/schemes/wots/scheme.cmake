@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
 
 if(CONFIG_SIGTEL_SCHEME_WOTS)
+  # As a Kconfig dependency this would only warn, and build the default scheme instead.
+  if(NOT CONFIG_PSA_CRYPTO_CLIENT)
+    message(FATAL_ERROR "sigtel: wots takes SHA-256 from PSA Crypto. Add CONFIG_PSA_CRYPTO=y, or "
+      "before Zephyr 4.3, CONFIG_MBEDTLS=y and CONFIG_MBEDTLS_PSA_CRYPTO_C=y.")
+  endif()
   sigtel_scheme(wots
     SOURCES keys.c lmots.c psa.c wots.c
     SIGNATURE SIGTEL_WOTS_SIGNATURE_MAX
