@@ -11,6 +11,7 @@ from sigtel._native import lib
 from sigtel.db import Database
 from sigtel.db.keyring import Keyring
 from sigtel.keys import DeviceKey
+from sigtel.provisioning import Order, provision
 from sigtel.scheme import Claim, Valid
 from sigtel.sequence import split_sequence
 from tests.bench import Figure
@@ -30,6 +31,7 @@ use the fastest that the CPU has, and a path that it lacks has no figures.
 FIGURES = [
     Figure("host.semecs.keygen_vs_fourqlib", "slots over fixed-base points", at_least=1.5),
     Figure("host.semecs.verify_vs_fourqlib", "frames over double-scalar points", at_least=2.0),
+    Figure("host.semecs.provision_vs_fourqlib", "2^17 slots, fingerprint and files", at_least=1.0),
     Figure("host.semecs.bad_batch_cost", "time with every frame forged, over none", at_most=2.0),
     Figure("host.semecs.*keygen_vs_fourqlib", "slots over fixed-base points"),
     Figure("host.semecs.*verify_vs_fourqlib", "frames over double-scalar points"),
@@ -48,6 +50,11 @@ PATHS = "portable", "avx2", "ifma"
 def generate():
     made = SEMECS.generate(DeviceKey.generate(SEMECS.number, SLOTS))
     return sum(map(len, made.slots)) // made.slot_size
+
+
+def provision_default_key():
+    with tempfile.TemporaryDirectory() as folder:
+        return provision(Order("sensor", SEMECS), Path(folder)).header.count
 
 
 def verifying(batches, *, valid=True):
@@ -95,6 +102,8 @@ def measure(batches):
         found[f"host.semecs.{name}_vs_fourqlib"] = ratio
         found[f"host.semecs.{name}_us"] = our_time
         found[f"host.fourqlib.{peer}_us"] = their_time
+    many = fourqlib.MulBase(s * 32).run
+    found["host.semecs.provision_vs_fourqlib"] = speed_ratio(provision_default_key, many, 3)[0]
     return found
 
 
