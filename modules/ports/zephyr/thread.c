@@ -16,9 +16,14 @@
 
 LOG_MODULE_REGISTER(sigtel, CONFIG_SIGTEL_LOG_LEVEL);
 
-/* From the thread's entry to the scheme's sign(), and an exception frame. */
-#define CORE_STACK 256
-#define STACK_SIZE (CORE_STACK + SIGTEL_SCHEME_STACK + CONFIG_SIGTEL_EXTRA_STACK_SIZE)
+/*
+ * On Cortex-M, with an exception frame: from the thread's entry down to the scheme, and down to the
+ * flash driver while a new key is mounted.
+ */
+#define CORE_STACK  400
+#define STORE_STACK 960
+#define STACK_SIZE                                                                                 \
+	(MAX(CORE_STACK + SIGTEL_SCHEME_STACK, STORE_STACK) + CONFIG_SIGTEL_EXTRA_STACK_SIZE)
 
 #if defined(CONFIG_SRAM_SIZE) && !defined(CONFIG_ARCH_POSIX)
 BUILD_ASSERT(sizeof(SIGTEL_SCHEME_CONTEXT) + FRAME_SIZE + STACK_SIZE + CONFIG_MAIN_STACK_SIZE +
