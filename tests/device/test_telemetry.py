@@ -34,7 +34,7 @@ def test_readings_arrive_exactly(world):
         world,
         READING,
         ("größe", None, -(2**63), 0, -1500),
-        ("count", None, 2**63 - 1, 127, 60000),
+        ("count", None, 2**63 - 1, 127, -60000),
         unix_s=1_800_000_000,
         unix_ms=250,
         uptime_s=7,
@@ -45,7 +45,7 @@ def test_readings_arrive_exactly(world):
     assert record == [
         {-3: Decimal("1800000000.250"), 0: "temp", 1: "Cel", 2: Decimal("21.50")},
         {0: "größe", 2: -(2**63), 6: Decimal("-1.5")},
-        {0: "count", 2: Decimal(f"{2**63 - 1}e127"), 6: 60}
+        {0: "count", 2: Decimal(f"{2**63 - 1}e127"), 6: -60}
         | {"B": 1, "U": 7, "P": -1, "V": "1.2.3", "H": bytes(range(32))},
     ]
 

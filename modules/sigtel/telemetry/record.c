@@ -52,6 +52,20 @@ static void put_text(CborEncoder *encoder, enum label label, const char *text)
 	cbor_encode_text_stringz(encoder, text);
 }
 
+static void put_offset(CborEncoder *encoder, int32_t ms)
+{
+	/* Unsigned, so that a CPU with no divider links one division routine and not two. */
+	const uint32_t magnitude = ms < 0 ? 0 - (uint32_t)ms : (uint32_t)ms;
+	const int32_t seconds = (int32_t)(magnitude / 1000);
+
+	put_integer(encoder, TIME);
+	if (magnitude % 1000 == 0) {
+		put_integer(encoder, ms < 0 ? -seconds : seconds);
+	} else {
+		put_number(encoder, ms, -3);
+	}
+}
+
 void sigtel_record_start(struct sigtel_record *record, uint8_t *buffer, size_t capacity,
 			 const struct sigtel_time *time)
 {
@@ -98,10 +112,7 @@ int sigtel_record_add(struct sigtel_record *record, const struct sigtel_reading 
 	put_integer(&map, VALUE);
 	put_number(&map, reading->mantissa, reading->exponent);
 	if (offset != 0) {
-		const bool whole = offset % 1000 == 0;
-
-		put_integer(&map, TIME);
-		put_number(&map, whole ? offset / 1000 : offset, whole ? 0 : -3);
+		put_offset(&map, offset);
 	}
 	if (cbor_encoder_close_container(&encoder, &map) != CborNoError) {
 		return SIGTEL_ETOOBIG;
