@@ -10,6 +10,8 @@ build/tests/librig.so: $(RIG_SOURCES) $(wildcard tests/device/*.h) $(CORE_SOURCE
 	$(CC) -O1 -g -shared -fPIC -fsanitize=undefined -fno-sanitize-recover $(WARNINGS) \
 		$(CORE_INCLUDES) $(TINYCBOR_FLAGS) $(filter-out %/psa.c,$(filter %.c,$^)) -o $@
 
+TEST_PACKAGES += spin
+
 test-programs: build/tests/librig.so
 
 .PHONY: tidy-rig
