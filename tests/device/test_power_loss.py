@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.bench import power_loss
 from tests.device import CHAINED, TOYS, UNORDERED, Device, Fault, PowerCut
 from tests.device.world import World
 from tests.models import protocol
@@ -210,3 +211,10 @@ def test_an_interrupted_installation_leaves_no_key_or_the_whole_key(scheme):
         assert device.sign(b"record") == 0
         assert device.view.next_index == 1
     assert outcomes >= {0, Fault.NO_KEY}
+
+
+@pytest.mark.parametrize("name", power_loss.CUTS)
+def test_seeded_cuts_and_decay_under_a_real_backend(name):
+    counts = power_loss.Soak(name).run(100)
+    assert counts["power.records"] > 10
+    assert counts["power.decayed_bits"] > 0
