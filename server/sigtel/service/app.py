@@ -4,7 +4,9 @@ from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
 
+from sigtel.dashboard import pages
 from sigtel.db import Database
 from sigtel.db.overview import NotFoundError
 from sigtel.errors import SigtelError, StorageError
@@ -27,8 +29,9 @@ def create_app(database: Database, intake: Intake) -> FastAPI:
     app = FastAPI(title="sigtel", version=version("sigtel"), docs_url=None, redoc_url=None)
     app.state.database, app.state.intake = database, intake
     app.state.buffered = app.state.downloads = 0
-    for router in (ingest_api.router, fleet_api.reading, fleet_api.administration):
+    for router in (ingest_api.router, fleet_api.reading, fleet_api.administration, pages.router):
         app.include_router(router, dependencies=[Depends(within_rate)])
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
     app.get("/healthz", tags=["health"])(health)
     app.exception_handler(RefusedError)(_refused)
     app.exception_handler(SigtelError)(_failed)

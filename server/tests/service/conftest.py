@@ -4,12 +4,13 @@ import pytest
 from sqlalchemy import text
 
 from server.tests.service.harness import bearer, in_thread
+from server.tests.verifier.conftest import db, postgres  # noqa: F401
 from sigtel.db.tokens import Role, create_token
 from sigtel.service.settings import Settings
 
 
 @pytest.fixture
-def settings(db, database):
+def settings(database, db):  # noqa: F811
     return lambda **options: Settings(str(db), **{"listen": "127.0.0.1:0", **options})
 
 
