@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple, Self
 
 from sigtel.errors import NewerVersionError, SigtelError
 
-MAGIC = b"SIGTEL-A"
+MAGIC = b"SIGTEL-H"
 VERSION = 1
 MAX_ITEM_SIZE = 2 << 20
 MAX_BUNDLE_SIZE = 16 << 30

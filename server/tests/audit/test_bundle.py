@@ -30,7 +30,7 @@ def test_the_fixture_of_version_1_verifies(sigtel):
 
 def test_the_fixture_follows_the_specification():
     data = (FIXTURES / "v1.audit").read_bytes()
-    assert data[:9] == b"SIGTEL-A\x01"
+    assert data[:9] == b"SIGTEL-H\x01"
     letters, at = "", 9
     while at < len(data):
         letters += chr(data[at])
@@ -131,5 +131,6 @@ def test_wrong_calls(make_audit, sigtel, db):
     assert "64 hexadecimal digits" in audit.run("--fingerprint", "abc", status=2).stderr
     arguments = "audit", "export", "--db", db, "--out"
     assert "no device named" in sigtel(*arguments, audit.bundle, "nobody", status=2).stderr
-    assert "is not an audit bundle" in sigtel(*arguments, db, "sensor", status=2).stderr
+    for other in (db, *audit.device.folder.iterdir()):
+        assert "is not an audit bundle" in sigtel(*arguments, other, "sensor", status=2).stderr
     assert audit.verify()["records"] == 1
