@@ -76,3 +76,50 @@ tests:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_SCHNORRQ=y
       - CONFIG_PSA_CRYPTO=y
+  sample.sigtel.coap:
+    platform_exclude:
+      - mps2/an385
+    extra_args: EXTRA_CONF_FILE=host-sockets.conf
+    extra_configs:
+      - CONFIG_SIGTEL_LINK_COAP=y
+      - CONFIG_SIGTEL_SERVER_PORT=45683
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_network.py
+  sample.sigtel.coap_blocks:
+    platform_exclude:
+      - mps2/an385
+    extra_args: EXTRA_CONF_FILE=host-sockets.conf
+    extra_configs:
+      - CONFIG_SIGTEL_LINK_COAP=y
+      - CONFIG_SIGTEL_SERVER_PORT=45684
+      - CONFIG_SIGTEL_SCHEME_HORS=y
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_network.py
+  sample.sigtel.mqtt:
+    platform_exclude:
+      - mps2/an385
+    extra_args: EXTRA_CONF_FILE=host-sockets.conf
+    extra_configs:
+      - CONFIG_SIGTEL_LINK_MQTT=y
+      - CONFIG_SIGTEL_SERVER_PORT=41883
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_network.py
+  sample.sigtel.one_way:
+    platform_exclude:
+      - mps2/an385
+    extra_configs:
+      - CONFIG_SIGTEL_ONE_WAY=y
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_one_way.py
+  sample.sigtel.no_outbox:
+    platform_exclude:
+      - mps2/an385
+    extra_configs:
+      - CONFIG_SIGTEL_OUTBOX=n
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_one_way.py

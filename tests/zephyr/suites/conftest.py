@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.zephyr.suites.bench import Bench
+from tests.zephyr.suites.host import Bench
 from tests.zephyr.suites.wire import Wire
 
 

@@ -12,17 +12,7 @@ from twister_harness.exceptions import TwisterHarnessException, TwisterHarnessTi
 
 from sigtel.frame import parse_frame
 from sigtel.serial_line import FRAME, LineDecoder
-
-PATIENCE = 90
-
-
-def eventually(condition, what, timeout=PATIENCE, period=0.1):
-    """Returns the first true result of `condition`."""
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
-        time.sleep(period)
-    return result
+from tests.zephyr.suites.host import PATIENCE, eventually
 
 
 class Wire:

@@ -1,15 +1,24 @@
-"""A device under test, with the tools that its owner would use on it."""
+"""The tools that a device's owner would use on it."""
 
 import csv
 import io
 import json
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
-from tests.zephyr.suites.wire import PATIENCE, eventually
-
+PATIENCE = 90
 SIGTEL = [sys.executable, "-m", "sigtel"]
+
+
+def eventually(condition, what, timeout=PATIENCE, period=0.1):
+    """Returns the first true result of `condition`."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
+        time.sleep(period)
+    return result
 
 
 @contextmanager
@@ -22,17 +31,17 @@ def running(command, **options):
         process.wait(PATIENCE)
 
 
-class Bench:
+class Host:
     name = "dut"
 
-    def __init__(self, wire, build, sigtel, folder):
-        self.wire = wire
+    def __init__(self, port, build, sigtel, folder):
+        self.port = port
         self.build = build
         self.sigtel = sigtel
         self.folder = folder
         self.db = folder / "sigtel.db"
         self.keys = folder / "keys"
-        self.port = wire.port()
+        self.verifier_port = port
 
     def config(self, name):
         """The value of a Kconfig symbol in the build, or None."""
@@ -67,11 +76,21 @@ class Bench:
         public, ack = (keys / f"{self.name}.{suffix}" for suffix in ("pub", "ack"))
         self.sigtel("enroll", public, "--ack", ack, "--db", self.db, *research)
 
+    def seal(self, count):
+        """Makes and enrols the next key, and returns its bundle."""
+        keys = self.folder / "next-keys"
+        self.sigtel("rekey", self.key("rekey"), "--count", count, "--out", keys)
+        self.enroll(keys)
+        return keys / f"{self.name}.bundle"
+
+    def rekey(self, bundle, timeout=PATIENCE, status=0):
+        return self.sigtel("load", bundle, "--port", self.port, "--timeout", timeout, status=status)
+
     @contextmanager
     def verifier(self):
         """Runs `sigtel verify` on the line, and fails unless every frame is good."""
         parties = [word for file in self.keys.glob("*.party*") for word in ("--party", file)]
-        command = [*SIGTEL, "verify", self.wire.port(), "--db", self.db, "--json", *parties]
+        command = [*SIGTEL, "verify", self.verifier_port, "--db", self.db, "--json", *parties]
         log = self.folder / "verdicts.json"
         with log.open("w") as output, running(command, stdout=output):
             yield
@@ -96,3 +115,12 @@ class Bench:
         file = self.build / "sigtel-measured.json"
         before = json.loads(file.read_text()) if file.exists() else {}
         file.write_text(json.dumps(before | figures))
+
+
+class Bench(Host):
+    """A host whose tools share Twister's connection to the device."""
+
+    def __init__(self, wire, build, sigtel, folder, mcumgr=False):
+        super().__init__(("mcumgr:" if mcumgr else "") + wire.port(), build, sigtel, folder)
+        self.wire = wire
+        self.verifier_port = wire.port()
