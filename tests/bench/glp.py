@@ -10,7 +10,7 @@ Each figure is for a whole signature, rejected candidates included, unless it sa
 `on-the-fly` computes the NTT's operands; the rest use the table. `online` has a coupon ready for
 every candidate. `pooled` has the 16 that the pool makes by default, and computes any further ones.
 The Python model verifies each signature. The paper's speed-up is for one candidate, on a CPU with
-no multiplier.
+no multiplier, where the NTT that coupons remove is a far larger share of the work.
 """
 FIGURES = [
     Figure("m4.glp.speedup", "monolithic over online", paper=32.5),

@@ -11,7 +11,8 @@ strategy (d) with that many nodes a chain; with none it is (c). A chain is start
 measurement, so the figures are those of its steady state. SHA-256 is the portable C, and the
 Python model verifies each signature. `wots.sign` is the Kconfig default: w = 4, strategy (a).
 On the AVR it is the mean of only 10 signatures, which vary by about 3%.
-The paper's speed-up includes the time on air; ours is computation alone.
+The paper's speed-up includes the time on air; ours is computation alone. The mean of 100
+signatures is good to about 1%, as the walks depend on the message.
 """
 FIGURES = [
     Figure("m4.wots8.speedup", "strategy (b) over (d) with 7 nodes", at_least=23.6, paper=23.6),
