@@ -20,7 +20,8 @@ The C core and its backends run on the host, on the flash model of `tests/device
 seeded moments inside writes and erases; one boot in four is of a dying battery, which fails within
 a few bytes; and after one cut in 50 a bit of the flash decays. Every frame is checked against all
 before it: no index or one-time key signs two messages, and no coupon is taken twice. Every record
-that the device accepted must be sent, unless the device counted it as lost to decay.
+that the device accepted must be sent, unless the device counted it as lost to decay. The state has
+three sectors; [storage](storage.md) says what two risk.
 
 Flash life is for one dated reading every 10 s, acknowledged, on 64 KiB of 4 KiB sectors that endure
 10,000 erases. Two sectors hold the state, or eight for `mum-hors`. It divides the endurance by the
@@ -77,7 +78,9 @@ class Soak:
     def __init__(self, name):
         sector = 4096 if name in ("hors", "glp") else 512
         self.name = name
-        self.key, self.device = provisioned(name, state_sector_size=2048, outbox_sector_size=sector)
+        self.key, self.device = provisioned(
+            name, state_sector_size=2048, state_sectors=3, outbox_sector_size=sector
+        )
         self.pool = Pool(self.device) if name in WITH_COUPONS else None
         self.chance = random.Random(name)
         self.counts = Counter()
