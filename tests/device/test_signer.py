@@ -160,6 +160,18 @@ def test_an_update_that_changes_the_layout_gets_an_error_and_no_wipe(change, fau
     world.drain()
 
 
+@pytest.mark.parametrize("change", [{"state_sector_size": 512}, {"state_sectors": 2}])
+def test_a_state_region_that_shrinks_past_the_live_sector_is_not_taken_for_blank(change):
+    world = World(UNORDERED, state_sector_size=1024, state_sectors=3, outbox_sectors=8)
+    while world.device.flash[2048:2052] != b"SGTL":
+        world.submit()
+        world.deliver()
+    for name, value in change.items():
+        setattr(world.device.setup, name, value)
+    assert world.device.boot() == Fault.LAYOUT
+    assert world.device.install(world.key) == Fault.LAYOUT
+
+
 def test_a_newer_format_is_refused():
     world = World(UNORDERED)
     world.device.flash[4] = world.device.flash[184 + 4] = 2

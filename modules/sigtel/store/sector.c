@@ -118,11 +118,10 @@ uint32_t sigtel_sector_journal(const struct sigtel_config *config)
 	return start;
 }
 
-/* The first offset from `at` on where the region holds the pattern, or UINT32_MAX. */
-static uint32_t search(const struct sigtel_config *config, uint32_t at, const uint8_t *pattern,
-		       size_t size)
+/* The first offset in [at, end) where the flash holds the pattern, or UINT32_MAX. */
+static uint32_t search(const struct sigtel_config *config, uint32_t at, uint32_t end,
+		       const uint8_t *pattern, size_t size)
 {
-	const uint32_t end = sigtel_sector_offset(config, config->state.sector_count);
 	uint8_t found[SIGTEL_KEY_ID_SIZE];
 
 	for (; at + size <= end; at++) {
@@ -134,33 +133,51 @@ static uint32_t search(const struct sigtel_config *config, uint32_t at, const ui
 	return UINT32_MAX;
 }
 
+static uint32_t end_of(const struct sigtel_region *region)
+{
+	return region->offset + region->sector_count * region->sector_size;
+}
+
 bool sigtel_sector_mentions(const struct sigtel_config *config,
 			    const uint8_t id[SIGTEL_KEY_ID_SIZE])
 {
-	return search(config, config->state.offset, id, SIGTEL_KEY_ID_SIZE) != UINT32_MAX;
+	return search(config, config->state.offset, end_of(&config->state), id,
+		      SIGTEL_KEY_ID_SIZE) != UINT32_MAX;
+}
+
+/* Whether a region holds a header of another geometry or of a later version. */
+static bool holds_header(const struct sigtel_config *config, const struct sigtel_region *region)
+{
+	const uint32_t end = end_of(region);
+	const uint32_t used = sigtel_flash_used(config->flash, region->offset, end);
+	uint8_t head[HEAD_SIZE] = {0};
+
+	for (uint32_t at = region->offset;; at++) {
+		at = search(config, at, used, magic, sizeof(magic));
+		if (at >= used || end - at < header_span(config)) {
+			return false;
+		}
+		if (read_header(config, at, head, NULL) ||
+		    (head[AT_VERSION] > FORMAT_VERSION && head[AT_VERSION] <= 15)) {
+			return true;
+		}
+	}
 }
 
 /* Says why no sector starts with an intact header. */
 static int diagnose(const struct sigtel_config *config)
 {
-	const uint32_t end = sigtel_sector_offset(config, config->state.sector_count);
 	const uint32_t second_copy = config->state.offset + header_span(config);
-	uint8_t head[HEAD_SIZE] = {0};
 
+	/* An update that shrinks the state region can leave the live sector in the outbox. */
+	if (holds_header(config, &config->outbox)) {
+		return SIGTEL_ELAYOUT;
+	}
 	/* An installation cut short in its first copy has signed nothing. */
-	if (sigtel_flash_used(config->flash, second_copy, end) == second_copy) {
+	if (sigtel_flash_used(config->flash, second_copy, end_of(&config->state)) == second_copy) {
 		return SIGTEL_ENOKEY;
 	}
-	for (uint32_t at = config->state.offset;; at++) {
-		at = search(config, at, magic, sizeof(magic));
-		if (at > end - header_span(config)) {
-			return SIGTEL_ECORRUPT;
-		}
-		if (read_header(config, at, head, NULL) ||
-		    (head[AT_VERSION] > FORMAT_VERSION && head[AT_VERSION] <= 15)) {
-			return SIGTEL_ELAYOUT;
-		}
-	}
+	return holds_header(config, &config->state) ? SIGTEL_ELAYOUT : SIGTEL_ECORRUPT;
 }
 
 int sigtel_sector_load(struct sigtel_store *store, uint32_t *frontier,
