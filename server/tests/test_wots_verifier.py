@@ -113,6 +113,12 @@ def test_a_record_signed_again_after_a_restart_is_a_duplicate_and_moves_the_chai
     ]
 
 
+def test_a_restart_on_the_last_record_releases_the_frames_that_wait_for_it(station):
+    again, following = (station.frame(index, index, anchor=1, start=0) for index in (0, 1))
+    assert station.verdicts(station.frames[0], following) == ["accepted", "pending"]
+    assert [result.verdict.value for result in station.ingest(again).released] == ["accepted"]
+
+
 @pytest.mark.parametrize(
     ("index", "anchor", "start"), [(0, 0, 0), (1, 0, 0), (2, 0, 0), (1, 0, 1), (1, 1, 1), (2, 1, 2)]
 )

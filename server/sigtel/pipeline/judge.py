@@ -56,9 +56,9 @@ class Judge:
         report = Report()
         results: dict[int, Result] = {}
         for position, frame in sorted(enumerate(frames), key=lambda item: item[1].index):
-            reached = state.next_index
+            reached, before = state.next_index, state.chain
             results[position] = self._link(key, state, frame, verifier)
-            if state.has_pending and state.next_index > reached:
+            if state.has_pending and (state.next_index, state.chain) != (reached, before):
                 report.released += self._release(key, state, reached, verifier)
         report.results = [results[position] for position in range(len(frames))]
         return report
