@@ -134,6 +134,16 @@ def write_bundle(scope: Scope, sections: list[Section]) -> Iterator[bytes]:
     return encode(items())
 
 
+def newest_heads(connection: Connection, device: str) -> Iterator[tuple[KeySummary, int, bytes]]:
+    """The index and chain hash of the newest record, for each key whose audit needs a head."""
+    for key in key_summaries(connection, device):
+        source = _Rows(connection, key.id)
+        newest = source.highest() or 0
+        for rows in source.between(newest, newest):
+            if link := link_of(receive(rows[0].frame)):
+                yield key, newest, link.head
+
+
 def _span(source: _Rows, scope: Scope) -> tuple[int, int] | None:
     """The period's indices and a record more on each side, which shows where the period ends."""
     index, time = records.c.idx, func.coalesce(records.c.time, records.c.received_at)

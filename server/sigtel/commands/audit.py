@@ -11,6 +11,8 @@ from sigtel.times import parse_period
 
 command = typer.Typer(help="Prove a device's records to someone who does not trust the server.")
 
+Device = Annotated[str, typer.Argument(help="The device's name.")]
+
 
 def _hashes(flag: str, texts: list[str] | None) -> set[bytes]:
     plain = [re.sub(r"[\s:]", "", text) for text in texts or ()]
@@ -21,7 +23,7 @@ def _hashes(flag: str, texts: list[str] | None) -> set[bytes]:
 
 @command.command()
 def export(
-    device: Annotated[str, typer.Argument(help="The device's name.")],
+    device: Device,
     db: Db,
     out: Annotated[Path, typer.Option(help="The bundle. Only another bundle is overwritten.")],
     since: Annotated[str | None, typer.Option(help="From this time, in ISO 8601.")] = None,
@@ -51,6 +53,20 @@ def export(
         print(f"key {section.key.key_id.hex()}: indices {section.first} to {section.last}")
         print(f"fingerprint {section.key.fingerprint.hex()}")
     print(f"bundle written to {out}")
+
+
+@command.command("head")
+def print_heads(device: Device, db: Db) -> None:
+    """Print the hash that ends a device's chain now, for an auditor to pin."""
+    from sigtel.audit.export import newest_heads
+    from sigtel.db import Database
+
+    with Database(db) as database, database.read() as connection:
+        heads = list(newest_heads(connection, device))
+    if not heads:
+        raise SigtelError(f"{device!r} has no record of a scheme that has heads")
+    for key, index, head in heads:
+        print(f"key {key.key_id.hex()}, index {index}: head {head.hex()}")
 
 
 @command.command()

@@ -46,7 +46,7 @@ def command(
         float, Option(min=0, max=1e6, help="Raise an alarm for a device unheard for so long.")
     ] = Settings.silence_hours,
     retry_seconds: Annotated[
-        float, Option(min=0.01, help="How often to retry pending frames and look for silence.")
+        float, Option(min=0.01, help="How often to retry pending frames.")
     ] = Settings.retry_seconds,
     **options: Any,
 ) -> None:

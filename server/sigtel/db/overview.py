@@ -20,6 +20,7 @@ from sigtel.db.schema import (
 from sigtel.errors import SigtelError
 from sigtel.keys import UNLIMITED
 
+_STRIDE = 8192
 _RATE_RECORDS = 1000
 _SHORTEST_RATE_MS = 60_000
 _IS_OPEN = alarms.c.cleared_at.is_(None)
@@ -152,22 +153,30 @@ def _devices(connection: Connection, condition: ColumnElement[bool]) -> list[Dev
 
 def newest_gaps(connection: Connection, key: KeySummary, limit: int) -> list[Gap]:
     """What lies in the last `limit` breaks of the index, from the newest."""
-    unplaced = key.next_index - key.records
-    before, own = records.alias(), records.c.key == key.id
-    follows = exists().where(before.c.key == key.id, before.c.idx == records.c.idx - 1)
-    newest = select(records.c.idx).where(own).order_by(records.c.idx.desc()).limit(1)
+    unplaced, end = key.next_index - key.records, key.next_index
+    query = select(records.c.idx, records.c.record).where(records.c.key == key.id)
+    query = query.order_by(records.c.idx.desc()).limit(2)
     gaps: list[Gap] = []
-    end = key.next_index
     for _ in range(limit):
-        after = unplaced and connection.scalar(newest.where(records.c.idx < end, ~follows))
-        if not after:
+        if not unplaced or not (after := _start_of_run(connection, key, end)):
             break
-        pair = newest.add_columns(records.c.record).where(records.c.idx <= after).limit(2)
-        (_, later), *rest = connection.execute(pair)
-        index, earlier = rest[0] if rest else (-1, None)
-        gaps += reversed(explain_gap(index, earlier, after, later))
-        unplaced, end = unplaced - (after - index - 1), after
+        (_, later), *rest = connection.execute(query.where(records.c.idx <= after))
+        before, earlier = rest[0] if rest else (-1, None)
+        gaps += reversed(explain_gap(before, earlier, after, later))
+        unplaced, end = unplaced - (after - before - 1), before + 1
     return gaps
+
+
+def _start_of_run(connection: Connection, key: KeySummary, end: int) -> int | None:
+    """The first index of the last unbroken run of records below `end`."""
+    index, before = records.c.idx, records.alias()
+    newest = select(index).where(records.c.key == key.id).order_by(index.desc()).limit(1)
+    # Stepping over whole stretches is many times quicker than testing each record.
+    while connection.scalar(newest.where(index < end).offset(_STRIDE)) == end - 1 - _STRIDE:
+        end -= _STRIDE
+    follows = exists().where(before.c.key == key.id, before.c.idx == index - 1)
+    start: int | None = connection.scalar(newest.where(index < end, ~follows))
+    return start
 
 
 def projected_exhaustion(connection: Connection, key: KeySummary) -> int | None:

@@ -22,6 +22,8 @@ from sigtel.service.serial_gateway import serve_serial
 from sigtel.service.settings import Settings
 from sigtel.service.webhook import Webhook
 
+_REVIEW_SECONDS = 60
+
 
 def serve_until_signalled(settings: Settings) -> None:
     async def serve() -> None:
@@ -50,7 +52,8 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
         intake = Intake(ingest, monitor, settings.rate)
 
         silence_ms = round(settings.silence_hours * 3_600_000)
-        await enter(_every(settings.retry_seconds, lambda: review_alarms(database, silence_ms)))
+        review_seconds = max(settings.retry_seconds, min(silence_ms / 1000, _REVIEW_SECONDS))
+        await enter(_every(review_seconds, lambda: review_alarms(database, silence_ms)))
         if settings.webhook:
             webhook = Webhook(settings.webhook, settings.webhook_secret_file, database, monitor)
             await enter(_in_background(webhook.run()))

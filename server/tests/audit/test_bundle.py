@@ -129,6 +129,7 @@ def test_wrong_calls(make_audit, sigtel, db):
     audit.export()
     assert "would overwrite" in audit.run("--csv", audit.bundle, status=2).stderr
     assert "64 hexadecimal digits" in audit.run("--fingerprint", "abc", status=2).stderr
+    assert "has heads" in sigtel("audit", "head", "sensor", "--db", db, status=2).stderr
     arguments = "audit", "export", "--db", db, "--out"
     assert "no device named" in sigtel(*arguments, audit.bundle, "nobody", status=2).stderr
     for other in (db, *audit.device.folder.iterdir()):

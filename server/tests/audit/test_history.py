@@ -158,11 +158,12 @@ def test_a_chain_is_followed_from_its_last_start(make_audit):
         assert (report["records"], gaps(report)) == (records, [(5, 5, "lost")] * (first < 6))
 
 
-def test_a_head_pins_what_came_before_it(make_audit):
+def test_a_head_pins_what_came_before_it(make_audit, sigtel, db):
     audit = make_audit("mum-hors", records=5)
     (early,) = audit.heads
     audit.store(*audit.sign(5, 3))
     (late,) = audit.heads
+    assert sigtel("audit", "head", "sensor", "--db", db).stdout.endswith(f"7: head {late.hex()}\n")
 
     audit.export()
     audit.heads = []

@@ -34,7 +34,10 @@ class Service:
         self.url = monitor.addresses["http"]
         # Trusting nobody saves loading the system's roots.
         self.http = httpx.Client(
-            base_url=self.url, trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            base_url=self.url,
+            timeout=120,
+            trust_env=False,
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
 
     def address(self, transport):

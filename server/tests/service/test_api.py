@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 from dataclasses import replace
 from decimal import Decimal
 
@@ -8,9 +9,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from server.tests.service import scene
 from server.tests.service.harness import AWKWARD_NAMES, bearer, reply_to
-from server.tests.verifier.support import on_both_databases
+from server.tests.verifier.support import on_both_databases, summary
 from sigtel.audit.verify import verify_bundle
-from sigtel.db import tokens
+from sigtel.db import overview, tokens
+from sigtel.db.queries import find_gaps
 from sigtel.keyfiles import read_shared_key
 from sigtel.records import Reading, Record
 from sigtel.replies import ReplyType
@@ -114,6 +116,19 @@ def test_reading_and_administering_a_fleet(serve, database, make_device, admin, 
     revoked = http.post("/v1/revocations", params={"target": fridge.name}).json()
     assert revoked == {"revoked": [fridge.key_id.hex()]}
     assert service.post(*fridge.sign(1))[0]["reason"] == "the key is revoked"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_newest_gaps_are_the_last_of_all_gaps(database, make_device, monkeypatch, seed):
+    monkeypatch.setattr(overview, "_STRIDE", 4)
+    rng, frames = random.Random(seed), make_device().sign(*range(64))
+    scene.ingest(database, [frame for frame in frames[seed % 2 :] if rng.random() < 0.85])
+    key = summary(database)
+    with database.read() as connection:
+        gaps = find_gaps(connection, key)[::-1]
+        assert len(gaps) > 2
+        assert overview.newest_gaps(connection, key, 100) == gaps
+        assert overview.newest_gaps(connection, key, 2) == gaps[:2]
 
 
 def test_a_challenge_travels_in_replies_until_it_is_signed(serve, make_device, admin):

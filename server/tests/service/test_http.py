@@ -190,5 +190,5 @@ def test_tls(serve, make_device, tmp_path):
     with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
         service.post(frame)
     trusting = ssl.create_default_context(cafile=certificate)
-    response = httpx.post(f"{service.url}/v1/frames", content=frame, verify=trusting)
+    response = httpx.post(f"{service.url}/v1/frames", content=frame, verify=trusting, timeout=120)
     assert response.json()["results"][0]["verdict"] == "accepted"

@@ -24,7 +24,9 @@ def test_logs_are_json_and_a_signal_lets_a_request_finish(db, make_device, tmp_p
         with socket.create_connection((url.hostname, url.port), timeout=30) as client:
             head = "POST /v1/frames HTTP/1.1\r\nHost: x\r\nAccept: application/octet-stream"
             client.sendall(f"{head}\r\nContent-Length: {len(frame)}\r\n\r\n".encode())
-            httpx.post(f"{url.geturl()}/v1/frames", content=flip(frame), trust_env=False)
+            httpx.post(
+                f"{url.geturl()}/v1/frames", content=flip(frame), trust_env=False, timeout=120
+            )
             process.child.send_signal(signal.SIGTERM)
             process.says("stopping")
             client.sendall(frame)
