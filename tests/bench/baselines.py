@@ -16,10 +16,18 @@ lacks, signs in about 257,000 instructions, and Emill's P-256 assembly in about 
 FIGURES = SIGNER_FIGURES
 
 
-def figures():
+def measure(samples):
     found = {}
     for name, model in MODELS.items():
         key = Key.example(model.SCHEME)
         backends = {cpu: backend(name, key, cpu) for cpu in ("m0", "m4")}
-        found |= signer_figures(name, key, backends, 100)
+        found |= signer_figures(name, key, backends, samples)
     return found
+
+
+def figures():
+    return measure(100)
+
+
+def counts():
+    return measure(1)
