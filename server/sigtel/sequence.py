@@ -49,6 +49,8 @@ class _Splitter:
     def __init__(self) -> None:
         self._rest = b""
         self._skipping = False
+        self._covered = 0
+        """Where in `_rest` the last frame ended."""
 
     def feed(self, chunk: bytes, keep: int) -> Iterator[Received]:
         data = self._rest + chunk
@@ -65,9 +67,15 @@ class _Splitter:
                 yield _damaged(data[at : start.start() if start else at + MAX_FRAME_SIZE], error)
                 at, self._skipping = at + 1, True
                 continue
-            yield frame
-            at = _next_start(data, at, frame)
-        self._rest = data[at:]
+            end, following = at + len(frame.raw), _next_start(data, at, frame)
+            # Frames nested without end would multiply a small input a thousandfold.
+            if at < self._covered and following < end:
+                yield Damaged(data[at:following], "damaged frame: it overlaps two others")
+            else:
+                yield frame
+                self._covered = max(self._covered, end)
+            at = following
+        self._rest, self._covered = data[at:], self._covered - at
 
 
 def _next_start(data: bytes, at: int, frame: Frame) -> int:
