@@ -18,7 +18,7 @@ _MAX_READINGS = 16
 _MAX_TEXT = 511
 _SERIAL, _SENSOR = 0, 1
 
-_ffi = FFI()
+_ffi: Any = FFI()
 _ffi.cdef(re.sub(r"(?m)^#.*$", "", Path(__file__).with_name("board.h").read_text()))
 
 
@@ -40,8 +40,8 @@ class Board:
     """A serial `Line` whose firmware runs only inside these calls, each until it is idle."""
 
     def __init__(self, firmware: Path) -> None:
-        self._lib: Any = _ffi.dlopen(str(firmware.resolve().with_name("libboard.so")))
-        self.report: Any = _ffi.new("struct board_report *")
+        self._lib = _ffi.dlopen(str(firmware.resolve().with_name("libboard.so")))
+        self.report = _ffi.new("struct board_report *")
         board = self._lib.board_new(bytes(firmware), self.report)
         if not board:
             raise SigtelError(f"simavr cannot load {firmware}")
