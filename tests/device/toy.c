@@ -102,6 +102,7 @@ const void *toy_chained(void)
 		toy_advance,
 		toy_frontier,
 		toy_restart,
+		NULL,
 	};
 	static const struct sigtel_scheme scheme = {
 		23, 0, SIGNATURE_SIZE, sizeof(struct toy), toy_open, toy_sign, NULL, &chain,

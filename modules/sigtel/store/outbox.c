@@ -99,6 +99,15 @@ bool sigtel_outbox_read(struct sigtel_signer *signer, const struct sigtel_entry 
 	       sigtel_load32(head + 7) == entry->index;
 }
 
+/* Each entry spends an index, and a chained record's index is its number. */
+static bool possible(const struct sigtel_signer *signer, const struct sigtel_entry *entry)
+{
+	return entry->size <= SIGTEL_FRAME_MAX &&
+	       entry->index < sigtel_load32(signer->store.key.count) &&
+	       (sigtel_chain_of(signer->config) != NULL ? entry->sequence == entry->index
+							: entry->sequence <= entry->index);
+}
+
 static bool parse(struct sigtel_signer *signer, struct sigtel_entry *entry, uint32_t offset)
 {
 	const struct sigtel_config *config = signer->config;
@@ -115,7 +124,7 @@ static bool parse(struct sigtel_signer *signer, struct sigtel_entry *entry, uint
 	entry->size = sigtel_load16(head + 1);
 	entry->sequence = sigtel_load32(head + 3);
 	entry->index = sigtel_load32(head + 7);
-	return entry->size <= SIGTEL_FRAME_MAX && end_of(config, entry) <= end &&
+	return possible(signer, entry) && end_of(config, entry) <= end &&
 	       sigtel_outbox_read(signer, entry, NULL);
 }
 

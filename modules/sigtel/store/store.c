@@ -42,6 +42,15 @@ static void raise_mark(struct sigtel_store *store, uint32_t step)
 	counters->flags &= (uint8_t)~SIGTEL_FLAG_EXACT;
 }
 
+/* A checksum can hold by chance, or on a file that was made by hand. */
+static bool possible(const struct sigtel_store *store, const struct sigtel_counters *counters)
+{
+	const uint32_t count = sigtel_load32(store->key.count);
+
+	return counters->mark <= count && counters->retired <= count &&
+	       counters->growth <= SIGTEL_GROWTH_MAX;
+}
+
 bool sigtel_store_fits(const struct sigtel_config *config)
 {
 	return config->state.sector_count >= 2 && config->state.sector_count <= 16 &&
@@ -74,14 +83,24 @@ static bool assume_entry(struct sigtel_store *store, const struct sigtel_config 
 	return abandoned;
 }
 
+static bool read_entry(struct sigtel_counters *counters, const struct sigtel_store *store,
+		       const struct sigtel_block *entry)
+{
+	if (!sigtel_block_read(entry)) {
+		return false;
+	}
+	sigtel_counters_unpack(counters, entry->head);
+	return possible(store, counters);
+}
+
 /* Takes over a readable entry. A commit that it no longer holds was acknowledged. */
 static void apply_entry(struct sigtel_store *store, const struct sigtel_config *config,
-			const struct sigtel_block *entry, bool trusted)
+			const struct sigtel_counters *counters, const uint8_t *digest, bool trusted)
 {
 	const struct sigtel_chain_ops *chain = sigtel_chain_of(config);
 	const struct sigtel_counters before = store->counters;
 
-	sigtel_counters_unpack(&store->counters, entry->head);
+	store->counters = *counters;
 	if (chain == NULL) {
 		return;
 	}
@@ -90,7 +109,7 @@ static void apply_entry(struct sigtel_store *store, const struct sigtel_config *
 	     store->counters.mark != before.mark)) {
 		chain->advance(config->context, before.mark - 1, store->digest);
 	}
-	memcpy(store->digest, entry->body, sizeof(store->digest));
+	memcpy(store->digest, digest, sizeof(store->digest));
 }
 
 /* Reads the journal. Returns the number of entries, and clears `trusted` if one was lost. */
@@ -110,13 +129,14 @@ static uint32_t replay(struct sigtel_store *store, const struct sigtel_config *c
 	entry_block(&entry, store, config, counters, digest);
 	for (; at < used && at + 2 * span <= end; at += 2 * span, entries++) {
 		const uint32_t second = at + span;
+		struct sigtel_counters found;
 		bool readable = false;
 
 		for (entry.offset = at; !readable && entry.offset <= second; entry.offset += span) {
-			readable = sigtel_block_read(&entry);
+			readable = read_entry(&found, store, &entry);
 		}
 		if (readable) {
-			apply_entry(store, config, &entry, *trusted);
+			apply_entry(store, config, &found, digest, *trusted);
 		} else if (!assume_entry(store, config,
 					 sigtel_flash_used(config->flash, second, second + span) ==
 						 second)) {
@@ -142,7 +162,8 @@ static int replay_chain(struct sigtel_store *store, const struct sigtel_config *
 	bool trusted = true;
 
 	if (frontier != 0) {
-		trusted = sigtel_sector_load_checkpoint(store, config);
+		trusted = sigtel_sector_load_checkpoint(store, config) &&
+			  (chain->consistent == NULL || chain->consistent(config->context));
 	} else if (chain->restart(config->context, 0, 0, no_nonce) == 0) {
 		frontier = chain->frontier(config->context);
 	} else {
@@ -173,6 +194,9 @@ int sigtel_store_mount(struct sigtel_store *store, const struct sigtel_config *c
 	sigtel_wipe(store, sizeof(*store));
 	int result = sigtel_sector_load(store, &frontier, config);
 
+	if (result == 0 && !possible(store, &store->counters)) {
+		result = SIGTEL_ECORRUPT;
+	}
 	if (result == 0) {
 		result = store->key.scheme == config->scheme->id
 				 ? sigtel_store_open_backend(config, &store->key)

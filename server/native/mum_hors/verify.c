@@ -18,21 +18,6 @@ static void prepare(struct sigtel_hors *hors, struct sigtel_key *key, const uint
 	sigtel_hors_prepare(hors, key);
 }
 
-/* Whether the counts, which bound every loop over the bitmap, are true. */
-static bool is_consistent(const struct sigtel_mum_hors_bitmap *bitmap)
-{
-	int unused = bitmap->older_count;
-
-	for (size_t i = 0; i < sizeof(bitmap->recent); i += sizeof(uint64_t)) {
-		uint64_t word;
-
-		memcpy(&word, bitmap->recent + i, sizeof(word));
-		unused += __builtin_popcountll(word);
-	}
-	return bitmap->older_count <= SIGTEL_MUM_HORS_OLDER_MAX &&
-	       unused == sigtel_load16(bitmap->unused);
-}
-
 void sigtel_mum_hors_prepare(struct sigtel_mum_hors_view *view)
 {
 	struct sigtel_key key;
@@ -70,7 +55,7 @@ int32_t sigtel_mum_hors_verify(struct sigtel_mum_hors_state *after, const uint8_
 	uint8_t images[SIGTEL_HORS_K][SIGTEL_HASH_SIZE];
 
 	memcpy(after, before, sizeof(*after));
-	if (!is_consistent(bitmap)) {
+	if (!sigtel_bitmap_consistent(bitmap)) {
 		return SIGTEL_HORS_DAMAGED_STATE;
 	}
 	if (!sigtel_bitmap_usable(bitmap)) {

@@ -12,6 +12,7 @@
 #ifndef SIGTEL_SCHEME_H_
 #define SIGTEL_SCHEME_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -78,6 +79,8 @@ struct sigtel_chain_ops {
 	 */
 	int (*restart)(void *context, uint32_t frontier, uint32_t index,
 		       const uint8_t nonce[SIGTEL_NONCE_SIZE]);
+	/** Whether a checkpoint that was just loaded is safe to use. NULL if any bytes are. */
+	bool (*consistent)(const void *context);
 };
 
 /** A signature backend. */

@@ -94,6 +94,20 @@ static void keep_threshold(struct sigtel_mum_hors_bitmap *bitmap, uint8_t thresh
 	}
 }
 
+bool sigtel_bitmap_consistent(const struct sigtel_mum_hors_bitmap *bitmap)
+{
+	int32_t unused = bitmap->older_count;
+
+	for (size_t i = 0; i < sizeof(bitmap->recent); i += sizeof(uint64_t)) {
+		uint64_t word;
+
+		memcpy(&word, bitmap->recent + i, sizeof(word));
+		unused += __builtin_popcountll(word);
+	}
+	return bitmap->older_count <= SIGTEL_MUM_HORS_OLDER_MAX &&
+	       unused == (int32_t)sigtel_load16(bitmap->unused);
+}
+
 void sigtel_bitmap_start(struct sigtel_mum_hors_bitmap *bitmap, uint16_t row)
 {
 	memset(bitmap, 0, sizeof(*bitmap));

@@ -27,6 +27,9 @@ static inline bool sigtel_bitmap_usable(const struct sigtel_mum_hors_bitmap *bit
 	return sigtel_load16(bitmap->unused) >= SIGTEL_HORS_T;
 }
 
+/* Whether the counts, which bound every loop over the bitmap, are true. */
+bool sigtel_bitmap_consistent(const struct sigtel_mum_hors_bitmap *bitmap);
+
 /* Forgets every row, and loads this one. */
 void sigtel_bitmap_start(struct sigtel_mum_hors_bitmap *bitmap, uint16_t row);
 

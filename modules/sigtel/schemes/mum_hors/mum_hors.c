@@ -165,6 +165,13 @@ static int mum_hors_restart(void *context, uint32_t frontier, uint32_t index,
 	return SIGTEL_OK;
 }
 
+static bool mum_hors_consistent(const void *context)
+{
+	const struct sigtel_mum_hors *mum = context;
+
+	return sigtel_bitmap_consistent(&mum->bitmap);
+}
+
 static const struct sigtel_chain_ops chain_ops = {
 	.state_size = SIGTEL_MUM_HORS_STATE_SIZE,
 	.frontier_step = 1,
@@ -172,6 +179,7 @@ static const struct sigtel_chain_ops chain_ops = {
 	.advance = mum_hors_advance,
 	.frontier = mum_hors_frontier,
 	.restart = mum_hors_restart,
+	.consistent = mum_hors_consistent,
 };
 
 /* Fails to compile unless the checkpoint ends with the field jumping. */
