@@ -42,6 +42,15 @@ tests:
   sample.sigtel.esem2:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_ESEM2=y
+  sample.sigtel.esem2.programmed_table:
+    platform_exclude:
+      - mps2/an385
+    harness_config:
+      pytest_root:
+        - ../../tests/zephyr/suites/test_esem2_table.py
+    extra_configs:
+      - CONFIG_SIGTEL_SCHEME_ESEM2=y
+      - CONFIG_SIGTEL_ESEM2_WRITE_TABLE=n
   sample.sigtel.esem_direct:
     extra_configs:
       - CONFIG_SIGTEL_SCHEME_ESEM_DIRECT=y
