@@ -21,6 +21,7 @@ from sigtel.tables import read_rows, spreadsheet_text
 MANIFEST = "manifest.csv"
 
 _NAME_COLUMNS = ("name", "device", "device name", "device id", "id", "serial", "serial number")
+_TOTALS = ("total", "total:", "totals", "grand total", "subtotal", "sum")
 
 
 def read_orders(path: Path, defaults: Order) -> list[Order]:
@@ -45,6 +46,8 @@ def read_orders(path: Path, defaults: Order) -> list[Order]:
                 count=_count(row["count"]) if row.get("count") else defaults.count,
             )
             order.configure()
+            if order.name.casefold() in _TOTALS or not any(map(str.isalnum, order.name)):
+                raise SigtelError(f"{order.name!r} does not look like a device; delete the row")
             if orders.setdefault(order.name, order) is not order:
                 raise SigtelError(f"{order.name} is listed twice")
         except SigtelError as error:

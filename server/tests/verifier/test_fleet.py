@@ -171,6 +171,8 @@ def test_a_factory_batch_resumes_and_enrols(sigtel, db, tmp_path):
         ("name,scheme\na,rsa\n", "line 2: there is no scheme 'rsa'"),
         ("name;count\na;1.000\n", "line 2: the count '1.000'"),
         ("name,count\na,0\n", "line 2: a semecs key has 1 to"),
+        ("name,count\na,5\nTotal,5\n", "line 3: 'Total' does not look like a device"),
+        ("```\nname\na\n```\n", "line 4: '```' does not look like a device"),
         ("a\nb\n", "no header row"),
     ],
 )
