@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,9 @@ from sigtel.db.enrolment import enroll
 from sigtel.errors import SigtelError
 from sigtel.keyfiles import read_shared_key
 from sigtel.publickey import open_public_key
+from sigtel.schemes import all_schemes
+from sigtel.sequence import split_sequence
+from sigtel.serial_line import FRAME, encode_message
 
 
 @pytest.fixture
@@ -37,6 +41,29 @@ def test_version_1_keys_and_frames(sigtel, v1, db, frames):
     assert sigtel("export", "--db", db).stdout == (v1 / "export.csv").read_text()
     with open_public_key(v1 / "fridge.pub") as key:
         assert read_shared_key(v1 / "fridge.rekey", "rekey").key_id == key.header.key_id
+
+
+def test_version_1_of_every_scheme(sigtel, v1, db):
+    folder = v1 / "schemes"
+    sigtel("enroll", folder, "--db", db, "--allow-research")
+    parties = [f"--party={path}" for path in folder.glob("*.party*")]
+    run = sigtel("verify", folder / "frames.cbor", "--db", db, "--json", *parties)
+    assert {line["device"] for line in run.json} == {s.name for s in all_schemes().values()}
+    assert sigtel("export", "--db", db).stdout.count(",temp,Cel,-4.5\n") == len(run.json)
+
+
+@pytest.mark.parametrize("saved", [bytes, partial(encode_message, FRAME)], ids=["cbor", "capture"])
+def test_a_newer_frame_is_refused(sigtel, v1, saved):
+    frame = next(split_sequence([(v1 / "frames.cbor").read_bytes()])).raw
+    (v1 / "newer").write_bytes(saved(frame[:1] + bytes([0x18, 24 + frame[1]]) + frame[2:]))
+    run = sigtel("verify", v1 / "newer", "--db", v1 / "database.sqlite", status=1)
+    assert "has format version 2, but this sigtel reads version 1; upgrade" in run.stdout
+
+
+def test_a_newer_rekey_file_is_refused(sigtel, v1):
+    path = v1 / "fridge.rekey"
+    path.write_bytes(flip(path.read_bytes(), 8, 1 ^ 99))
+    assert "has format version 99" in sigtel("rekey", path, "--out", v1 / "next", status=2).stderr
 
 
 def test_version_1_database(sigtel, v1):
