@@ -7,7 +7,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from server.tests.service.harness import eventually, in_thread, stored, write_certificate
+from server.tests.service.harness import in_thread, stored, write_certificate
+from server.tests.verifier.servers import wait_for
 from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.scheme import Valid
 from sigtel.schemes.esem.keys import PartyKey
@@ -78,7 +79,7 @@ def test_a_party_killed_in_mid_stream_loses_nothing(fleet, database, db, sigtel,
         parties[1].start()
         parties[1].wait()
         # The pending frames are not sent again.
-        eventually(lambda: stored(database) == 60)
+        wait_for(lambda: stored(database) == 60)
         after = service.post(*frames[60:90])
     assert all(result["verdict"] == "accepted" and result["reply"] for result in before + after)
     for result in during:
