@@ -67,6 +67,15 @@ def test_every_altered_byte_is_rejected_and_spoils_nothing(name, make_device, ve
     assert [line["verdict"] for line in lines] == ["rejected"] * len(changes) + ["accepted"]
 
 
+@each_scheme
+def test_a_padded_signature_is_rejected_for_its_size(name, make_device, verify):
+    device = make_device(scheme=name)
+    [raw] = device.sign(21)
+    signature = parse_frame(raw).signature
+    [line] = verify(device, [altered(raw, signature=signature[:32] + b"\0" + signature[32:])])
+    assert line["reason"] == f"the signature has {len(signature) + 1} bytes, not {len(signature)}"
+
+
 @pytest.mark.parametrize("name", FOURQ)
 def test_an_unreduced_s_is_rejected(name, make_device, verify):
     device = make_device(scheme=name)

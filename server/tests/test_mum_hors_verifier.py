@@ -172,6 +172,18 @@ def test_a_jump_is_checked_without_its_mac_by_an_auditor(session):
     refusal(session.check(replace(jump, body=b"other"), ack_key=None, nonce=None))
 
 
+def test_after_a_restore_no_jump_counts_without_the_acknowledgement_key(session):
+    outcome = session.check(session.jump(3), ack_key=None, nonce=None, restored=True)
+    assert "needs the acknowledgement key" in refusal(outcome)
+
+
+def test_a_jump_past_the_last_row_is_rejected(session):
+    jump = session.jump(3)
+    row = session.public.header.slot_count.to_bytes(2, "little")
+    beyond = replace(jump, signature=jump.signature[:833] + row + jump.signature[835:])
+    assert "does not have" in refusal(session.check(beyond, replay=True), Rejected)
+
+
 def test_an_eavesdropper_forges_nothing_after_a_restore(session):
     backup, forger = session.chain, copy.deepcopy(session.device)
     traffic = [*session.run(range(3, 10)), session.jump(10)]
@@ -303,3 +315,9 @@ def test_impossible_options_are_refused(make_key, options):
 def test_a_public_key_of_the_wrong_shape_is_refused(keys, change):
     with pytest.raises(SigtelError, match=r"rows|rt must|parameters"):
         SCHEME.check_key(replace(keys[1].header, **change))
+
+
+def test_a_public_key_with_a_further_parameter_is_refused(keys):
+    header = keys[1].header
+    with pytest.raises(SigtelError, match="parameters"):
+        SCHEME.check_key(replace(header, params=header.params[:6] + b"\1"))

@@ -1,16 +1,21 @@
 """NAME.secret never lets an index be used twice."""
 
+import os
 import shutil
 import stat
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
 from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.frame import parse_frame
+from sigtel.recording import Sample
+from sigtel.records import Reading
 from sigtel.signer import Backend, SecretFile, create_secret, retire_secret, secret_key
+from sigtel.simulation import Simulator
 from tests.models import semecs
 from tests.models.primitives import Key
 
@@ -49,6 +54,15 @@ def test_a_killed_run_skips_its_reservation(secret):
     )
     subprocess.run([sys.executable, "-c", program, secret], check=True)
     assert sign(secret)[0].index == 15
+
+
+def test_simulated_frames_leave_only_once_their_indices_are_on_disk(secret, tmp_path, monkeypatch):
+    disk = tmp_path / "disk.secret"
+    monkeypatch.setattr(os, "fsync", lambda _: shutil.copy(secret, disk))
+    with Simulator(secret).boot([Sample(1, [Reading("v", Decimal(1))], None, 0)] * 3) as runs:
+        last = parse_frame(next(runs)[-1])
+        monkeypatch.undo()
+    assert sign(disk)[0].index > last.index
 
 
 def test_one_process_at_a_time(secret):

@@ -137,6 +137,15 @@ def test_a_copied_secret_file_is_a_conflict(make_device, database):
     assert [result.verdict.value for result in report.results] == ["accepted", "conflict"]
 
 
+@pytest.mark.parametrize(
+    ("index", "anchor", "reason"),
+    [(2, 2, "anchor 2 has not arrived"), (2, 0, "has left anchor 0"), (0, 1, "has passed")],
+)
+def test_a_link_off_the_chain_has_its_reason(station, index, anchor, reason):
+    assert station.verdicts(station.frame(1, 1, anchor=1, start=1)) == ["accepted"]
+    assert reason in station.ingest(station.frame(index, 2, anchor, 3)).results[0].reason
+
+
 def test_an_anchor_starts_one_chain(station):
     station.verdicts(station.frames[0])
     result = station.ingest(station.frame(1, 1, anchor=0, start=1)).results[0]

@@ -80,6 +80,9 @@ class Device:
     def fuse(self, ticks, seed=0, cuts_power=True):
         lib.rig_fuse(self.rig, ticks, cuts_power, seed)
 
+    def misread(self, reads=0):
+        return lib.rig_misread(self.rig, reads)
+
     def link(self, up):
         lib.rig_set_link(self.rig, up)
 

@@ -41,6 +41,9 @@ static int nor_read(struct sigtel_flash *flash, uint32_t offset, void *data, siz
 		return -1;
 	}
 	memcpy(data, nor->bytes + offset, size);
+	if (++nor->reads == nor->misread && size > 0) {
+		((uint8_t *)data)[size - 1] ^= 1;
+	}
 	return 0;
 }
 

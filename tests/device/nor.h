@@ -26,6 +26,9 @@ struct nor {
 	/* Where a power cut lands. If NULL, the fault fails the call and power stays on. */
 	jmp_buf *cut;
 	uint32_t random;
+	uint32_t reads;
+	/* The read of this number, from 1, returns one wrong bit; 0 for none. */
+	uint32_t misread;
 	/* Calls that broke the contract. */
 	uint32_t violations;
 };

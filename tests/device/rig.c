@@ -107,6 +107,12 @@ void rig_fuse(struct rig *rig, int32_t ticks, bool cuts_power, uint32_t seed)
 	rig->nor.random = seed * 2654435761U;
 }
 
+uint32_t rig_misread(struct rig *rig, uint32_t reads)
+{
+	rig->nor.misread = rig->nor.reads + reads;
+	return rig->nor.reads;
+}
+
 void rig_set_link(struct rig *rig, bool up)
 {
 	rig->link_down = !up;

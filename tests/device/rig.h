@@ -82,6 +82,8 @@ void rig_view(struct rig *rig, struct rig_view *view);
 
 /* Arranges a power cut, or else a failing call, inside flash tick number `ticks` from now. */
 void rig_fuse(struct rig *rig, int32_t ticks, bool cuts_power, uint32_t seed);
+/* Makes read number `reads` from now, from 1, return a wrong bit. Returns the reads so far. */
+uint32_t rig_misread(struct rig *rig, uint32_t reads);
 void rig_set_link(struct rig *rig, bool up);
 
 int rig_boot(struct rig *rig, const struct rig_setup *setup);

@@ -8,6 +8,7 @@ import pytest
 from tests.device import CHAINED, IDLE, UNORDERED, Fault
 from tests.device.world import World
 from tests.models import protocol
+from tests.models.primitives import H
 
 BOTH = pytest.mark.parametrize("scheme", [UNORDERED, CHAINED])
 ACKNOWLEDGED, REFUSED, RESYNCHRONISED = 0, 1, 2
@@ -83,6 +84,35 @@ def test_a_forged_or_replayed_reply_frees_nothing(scheme):
     assert world.poll() == frame
     assert world.device.receive(genuine) == ACKNOWLEDGED
     assert world.device.view.queued == 0
+
+
+@BOTH
+@pytest.mark.parametrize("delivered", range(1, 8))
+def test_erasing_the_last_done_mark_loses_nothing(scheme, delivered):
+    world = World(scheme)
+    for _ in range(delivered):
+        world.submit()
+        world.deliver()
+    while world.submit() == 0:
+        pass
+    world.reboot()
+    world.drain()
+    assert (world.missing(), world.device.view.lost) == (set(), 0)
+
+
+def test_an_authentic_reply_of_another_version_or_to_no_frame_frees_nothing():
+    world = World(UNORDERED)
+    key = world.key
+
+    def reply(version, frame_hash):
+        head = bytes([version, protocol.ACKNOWLEDGE]) + bytes(8)
+        return head + key.id + bytes(4) + H(key.domain(0x81, 0), key.ack + head + frame_hash)[:16]
+
+    world.submit()
+    assert world.device.receive(reply(1, bytes(16))) == Fault.UNAUTHENTIC
+    frame_hash = H(key.domain(0x80, 0), world.poll())[:16]
+    assert world.device.receive(reply(2, frame_hash)) == Fault.UNAUTHENTIC
+    assert world.device.receive(reply(1, frame_hash)) == ACKNOWLEDGED
 
 
 @BOTH

@@ -61,6 +61,14 @@ def test_an_exhausted_device_goes_on_under_one_key_after_another(
         load_key(Sensor(), folder / "pump.secret")
 
 
+def test_a_clock_that_went_back_still_makes_a_newer_key(sigtel, make_device, tmp_path, monkeypatch):
+    files, sensor = make_device("pump", count=2), Sensor()
+    load_key(sensor, files.file("secret"))
+    monkeypatch.setattr("sigtel.keys.time.time_ns", lambda: 1)
+    sigtel("rekey", files.file("rekey"), "--out", tmp_path / "next")
+    assert sensor.rekey(read_bundle(tmp_path / "next/pump.bundle").sealed) == 0
+
+
 def test_a_rekey_file_must_match_the_public_key_beside_it(sigtel, make_device, tmp_path):
     one, other = make_device("one"), make_device("other")
     one.file("pub").write_bytes(other.file("pub").read_bytes())

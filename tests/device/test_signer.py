@@ -254,6 +254,7 @@ def test_a_bundle_that_is_damaged_or_for_another_device_is_refused():
         damaged = bytearray(bundle)
         damaged[at] ^= 1
         assert world.device.rekey(bytes(damaged)) == Fault.UNAUTHENTIC
+    assert world.device.rekey(bundle + b"\0") == world.device.rekey(bundle[:-1]) == Fault.INVALID
     stranger = replace(world.key, rekey=bytes(32))
     assert world.device.rekey(protocol.seal(stranger, successor(stranger))) == Fault.UNAUTHENTIC
 

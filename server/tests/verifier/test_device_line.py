@@ -78,6 +78,21 @@ def test_a_key_stays_in_its_file_unless_the_device_can_take_it(secret, make_devi
     assert secret_key(other)
 
 
+def test_a_key_stays_in_its_file_if_the_firmware_cannot_use_its_partition(secret):
+    wire = Wire(secret)
+    wire.device = Device(TOYS[UNORDERED], state_sectors=1)
+    with pytest.raises(SigtelError, match="cannot take a key"):
+        control.load_key(control.LineChannel(wire), secret)
+    assert secret_key(secret)
+
+
+def test_a_key_that_the_device_fails_to_store_is_reported(secret):
+    wire = Wire(secret)
+    wire.device.fuse(20, cuts_power=False)
+    with pytest.raises(SigtelError, match=r"refused the key.*is retired"):
+        control.load_key(control.LineChannel(wire), secret)
+
+
 @pytest.mark.parametrize(("count", "time"), [(1, None), (2, "1800000000"), (24, "1800000000.05")])
 def test_the_host_encodes_records_as_the_firmware_does(count, time):
     values = ["21.50", "-7", "0", "3e4", str(-(2**63)), "1e-128"] * 4

@@ -2,10 +2,12 @@
 
 import csv
 import os
+from dataclasses import replace
 
 import pytest
 
 from server.tests.verifier.support import flip, on_both_databases, rows, summary, verdicts
+from sigtel import fourq
 from sigtel.db import alarms, enrolment, now_ms, schema
 from sigtel.db.keyring import PAGE_SIZE, Keyring
 from sigtel.errors import SigtelError
@@ -61,6 +63,26 @@ def test_enrolment_refuses_damage_and_a_foreign_ack_key(sigtel, make_device, tmp
     one.file("pub").write_bytes(flip(one.file("pub").read_bytes(), -100))
     assert "its own fingerprint" in sigtel(*enroll, status=2).stderr
     assert sigtel("status", "--db", tmp_path / "new.db", "--json").json == []
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"public": fourq.IDENTITY}, "is invalid"), ({"generation": 2**63}, "impossible generation")],
+)
+def test_enrolment_refuses_a_bad_key_with_a_good_fingerprint(
+    make_key, database, tmp_path, change, cause
+):
+    public = make_key("semecs", 2)[1]
+    with (tmp_path / "bad.pub").open("wb") as file:
+        write_public_key(file, replace(public.header, **change), public.stream())
+    with pytest.raises(SigtelError, match=cause):
+        enrolment.enroll(database, [(tmp_path / "bad.pub", None)])
+
+
+def test_a_worker_refuses_party_files(sigtel, make_device, db):
+    party = make_device(scheme="esem-direct").file("party1")
+    run = sigtel("worker", "--db", db, "--nats", "", "--party", party, status=2)
+    assert "a service takes no party file" in run.stderr
 
 
 def test_a_research_scheme_needs_the_opt_in(sigtel, toys, toy, db, tmp_path):

@@ -171,6 +171,13 @@ def test_other_packs_are_not_records(pack):
         check_record(cbor2.dumps(pack))
 
 
+def test_a_record_has_one_of_each_field_and_nothing_after_it():
+    good = cbor2.dumps([{0: "a", 2: 1} | DEVICE])
+    for record in good + b"\0", b"\x81\xa5" + good[2:] + b"\x02\x07":
+        with pytest.raises(RecordError):
+            check_record(record)
+
+
 def test_whatever_passes_the_check_decodes():
     good = cbor2.dumps(
         [{-3: 2**30, 0: "a", 2: Decimal("1.5")}, {0: "b", 2: 1, 6: 2, "P": None} | DEVICE]

@@ -9,7 +9,7 @@ import pytest
 from server.tests.verifier.support import flip, on_both_databases, rows, summary, verdicts
 from server.tests.verifier.toys import WAITING
 from sigtel.db import pending, schema
-from sigtel.db.fleet import issue_challenge
+from sigtel.db.fleet import issue_challenge, revoke
 from sigtel.db.queries import Gap, answered_challenge, find_gaps
 from sigtel.errors import StorageError
 from sigtel.frame import encode_frame, parse_frame
@@ -78,6 +78,11 @@ def test_a_failed_commit_answers_nothing_and_keeps_nothing(toy, ingest, database
     assert verdicts(ingest(frame)) == ["accepted"]
 
 
+def test_a_commit_waits_for_the_disk(database):
+    query = "PRAGMA synchronous" if database.is_sqlite else "SHOW synchronous_commit"
+    assert database.fetch(query, ()) == [(2 if database.is_sqlite else "on",)]
+
+
 def test_a_clone_is_a_conflict_and_quarantines_the_key(make_device, ingest, database):
     device = make_device()
     saved = device.file("secret").read_bytes()
@@ -91,6 +96,33 @@ def test_a_clone_is_a_conflict_and_quarantines_the_key(make_device, ingest, data
     assert rows(database, schema.records.c.frame) == [(original[0],)]
     assert rows(database, schema.variants.c.frame) == [(clone[0],)]
     assert rows(database, schema.alarms.c.kind) == [("conflict",)]
+
+
+def test_records_that_differ_only_inside_their_signatures_conflict(make_device, ingest):
+    device = make_device()
+    saved = device.file("secret").read_bytes()
+    original = device.sign(1, name="a")
+    device.file("secret").write_bytes(saved)
+    clone = device.sign(1, name="b")
+    assert parse_frame(*original).body == parse_frame(*clone).body
+    assert verdicts(ingest(*original, *clone)) == ["accepted", "conflict"]
+
+
+def test_the_evidence_of_conflicts_is_bounded(toy, ingest, database):
+    device = toy()
+    ingest(*(device.frame(0, value) for value in range(2 * ledger.MAX_CONFLICTS_PER_KEY)))
+    assert len(rows(database, schema.variants)) == ledger.MAX_CONFLICTS_PER_KEY
+
+
+def test_a_revoked_key_stays_revoked_and_holds_no_frame(toy, ingest, database):
+    device = toy()
+    ingest(device.frame(0))
+    revoke(database, "toy")
+    assert verdicts(ingest(device.frame(0, 2))) == ["conflict"]
+    assert summary(database).status == "revoked"
+    device.scheme.failure = WAITING
+    assert verdicts(ingest(device.frame(1))) == ["rejected"]
+    assert rows(database, schema.pending) == []
 
 
 def test_another_signature_on_the_same_record_is_no_conflict(toy, ingest, database):
@@ -144,6 +176,13 @@ def test_pending_frames_make_no_conflict(toy, ingest, database):
     device.scheme.failure = WAITING
     assert verdicts(ingest(device.frame(0, 2))) == ["pending"]
     assert summary(database).status == "active"
+
+
+def test_a_forgery_cannot_take_the_place_of_a_pending_frame(toy, ingest, database):
+    device = toy()
+    device.scheme.failure = WAITING
+    ingest(device.frame(0, signature=b"forged"), device.frame(0))
+    assert (device.frame(0),) in rows(database, schema.pending.c.frame)
 
 
 def test_what_strangers_can_store_is_bounded(toy, ingest, database, monkeypatch):
