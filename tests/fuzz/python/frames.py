@@ -1,0 +1,84 @@
+"""Frames and CBOR sequences of every scheme, through the pipeline.
+
+The first byte is `Mode`. A sequence follows, or the fields of a frame, so that their sizes can
+change without breaking the envelope.
+"""
+
+import struct
+from enum import IntFlag
+from functools import cache
+
+import cbor2
+
+from sigtel.frame import Frame, encode_frame, parse_frame
+from sigtel.pipeline import Verdict
+from sigtel.sequence import receive, split_sequence
+from tests.fuzz.python._fleet import fleet
+
+MAX_SIZE = 8192
+
+# The device, its genuine frames that go first, the index, and the size of the body.
+_FIELDS = struct.Struct("<BBIB")
+
+
+class Mode(IntFlag):
+    FIELDS = 1
+    SECOND_CHANCE = 2
+
+
+def seeds():
+    for number, device in enumerate(fleet().devices):
+        first, second, third = device.frames
+        mode = Mode.SECOND_CHANCE if device.scheme.head_only else 0
+        yield bytes([mode]) + first + third + second
+        frame = parse_frame(second)
+        fields = _FIELDS.pack(number, 1, frame.index, len(frame.body))
+        yield bytes([Mode.FIELDS]) + fields + frame.body + frame.signature
+    yield b"\0" + (b"\x85\x01\x48" + bytes(9) + b"\x58\x8e") * 30  # Nested in each other.
+    yield b"\0" + b"\x9f" * 64 + b"\x85\x18\x19\x48" + bytes(9) + fleet().devices[0].frames[0]
+
+
+def from_fields(data):
+    number, genuine, index, size = _FIELDS.unpack_from(data.ljust(_FIELDS.size))
+    device, rest = fleet().device(number), data[_FIELDS.size :]
+    frame = encode_frame(
+        device.scheme.number, device.header.key_id, index, rest[:size], rest[size:]
+    )
+    return [receive(raw) for raw in (*device.frames[: genuine % 4], frame)]
+
+
+def from_sequence(data):
+    received = list(split_sequence([data]))
+    assert list(split_sequence([data[:100], data[100:]])) == received
+    assert sum(len(item.raw) for item in received) <= 3 * len(data)
+    return received
+
+
+@cache
+def shared_pipeline():
+    return fleet().pipeline()
+
+
+def run(data):
+    mode = sum(data[:1])
+    received = (from_fields if mode & Mode.FIELDS else from_sequence)(data[1:])
+    for frame in received:
+        if isinstance(frame, Frame):
+            fields = [frame.scheme, frame.key_id, frame.index, frame.body, frame.signature]
+            assert cbor2.dumps(fields) == frame.raw
+
+    # A second chance keeps state in its verifier.
+    second_chance = mode & Mode.SECOND_CHANCE
+    pipeline = fleet().pipeline(second_chance=True) if second_chance else shared_pipeline()
+    with fleet().database.trial():
+        report = pipeline.ingest(received)
+
+    genuine = {frame: device for device in fleet().devices for frame in device.frames}
+    assert len(report.results) == len(received)
+    for result in report.results + report.released:
+        assert result.verdict is not Verdict.CONFLICT
+        device = genuine.get(result.received.raw)
+        if not device:
+            assert not result.ok and result.reason
+        elif not device.scheme.chained:
+            assert result.ok, result
