@@ -45,8 +45,9 @@ def fuzz_in_child(name, target, folder, flags):
         for number, seed in enumerate(target.seeds()):
             (seeds / str(number)).write_bytes(seed)
             listing.write(f"{seeds}/{number},")
-    sizes = f"-max_len={target.MAX_SIZE}", "-len_control=0"
-    atheris.Setup([name, *arguments, *sizes, *flags], target.run)
+    # Looking for leaks would run inputs twice, at the whim of Python's allocations.
+    arguments += f"-max_len={target.MAX_SIZE}", "-len_control=0", "-detect_leaks=0"
+    atheris.Setup([name, *arguments, *flags], target.run)
     atheris.Fuzz()
 
 
