@@ -124,7 +124,7 @@ def test_a_restart_on_the_last_record_releases_the_frames_that_wait_for_it(stati
 )
 def test_two_records_under_one_index_are_a_conflict(station, index, anchor, start):
     clone = station.frame(index, 3, anchor, start)
-    assert station.verdicts(*station.frames[:3], clone)[-1] == "conflict"
+    assert station.verdicts(*station.frames[:3], clone, clone)[3:] == ["conflict"] * 2
 
 
 def test_a_copied_secret_file_is_a_conflict(make_device, database):

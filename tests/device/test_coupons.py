@@ -7,7 +7,7 @@ import cbor2
 import pytest
 
 from sigtel.signer import Backend
-from tests.device import TOYS, UNORDERED, Device, PowerCut, ffi, native_scheme
+from tests.device import TOYS, UNORDERED, Device, PowerCut, native_scheme
 from tests.device.pool import Pool
 from tests.models import glp, protocol, semecs, wots
 from tests.models.primitives import Key
@@ -172,6 +172,15 @@ def test_no_coupon_of_a_replaced_key_is_used(name, refilled):
         assert sensor.pool.fill() == 3 * sensor.parts
     assert sensor.deliver() == Sensor(name, **new).deliver()
     assert sensor.indices_taken() == ({0} if refilled else set())
+
+
+def test_coupons_that_go_stale_are_wiped():
+    sensor = Sensor("semecs")
+    sensor.pool.fill()
+    successor = replace(sensor.key, id=b"\2example", generation=2)
+    assert sensor.device.rekey(protocol.seal(sensor.key, successor)) == 0
+    assert sensor.pool.ready == 0
+    assert not any(sensor.pool.memory)
 
 
 def test_closing_wipes_the_pool():

@@ -63,6 +63,10 @@ def test_one_wrong_read_changes_no_frame(scheme):
         world.device.misread(read)
         if world.device.boot() == Fault.CORRUPT:
             world.reboot()
+        for _ in range(2):
+            if frame := world.poll():
+                assert frame.endswith(bytes(8)), "the signature was changed"
+                world.answer()
         world.drain()
         assert world.submit() == 0
         world.drain()

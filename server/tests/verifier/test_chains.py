@@ -47,6 +47,7 @@ def test_a_restart_on_the_last_record_moves_the_chain_once(toy, ingest, database
     _, astray = ingest(device.frame(0), device.frame(1, signature=b"\7"))
     restart = device.frame(0, signature=b"\1" + nonce_in(astray))
     assert verdicts(ingest(restart)) == verdicts(ingest(restart)) == ["duplicate"]
+    assert nonce_in(*ingest(device.frame(1, signature=b"\7"))) != nonce_in(astray)
     assert verdicts(ingest(device.frame(1, signature=b"\1"))) == ["accepted"]
     assert rows(database, schema.variants.c.kind, schema.variants.c.frame) == [("restart", restart)]
 
