@@ -1,0 +1,157 @@
+"""Prints docs/footprint.md from Twister's output: python table.py twister-out [another ...]"""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+SCHEME_BOARD = "mps2/an385"
+BUDGET = 10 * 1024, 1536
+
+INPUT_SECTION = re.compile(
+    r"^ (?!\.debug|\.comment|\.ARM\.attr)\S+\s+0x([0-9a-f]+) +0x([0-9a-f]+) (\S+)$", re.MULTILINE
+)
+OURS = re.compile(r"(?i)lib(sigtel|\w*mbedtls|\w*fourq)\w*\.a\((?!emulated_thermometer)")
+
+PAGE = """\
+# Footprint on Zephyr
+
+`python tests/zephyr/footprint/table.py twister-out > docs/footprint.md` writes this page after
+[a Twister run](hardware-tests.md). Sizes are in bytes, from {compiler} at `-Os`.
+
+Flash and RAM are what the linker's map gives to sigtel and its crypto libraries in
+`samples/telemetry`, so they leave out the flash driver and the kernel. RAM includes the signing
+thread's stack. "Stack used" is that thread's high-water mark while it took a key and
+delivered records.
+
+## Schemes, on `{board}` in the speed profile
+
+| scenario | flash | RAM | stack used | on QEMU | on `native_sim` |
+| --- | --- | --- | --- | --- | --- |
+{schemes}
+
+## Boards, with the default scheme
+
+No physical board has been run.
+
+| board | profile | flash | RAM | stack used | the sample | the hardware suite |
+| --- | --- | --- | --- | --- | --- | --- |
+{boards}
+
+## All that the module adds on Cortex-M0
+
+`tests/zephyr/footprint` is one application built for `qemu_cortex_m0` with and without the snippet:
+the size profile, the default scheme, the outbox and the UART. The difference includes the flash
+driver, the kernel code that sigtel uses, and its stack.
+
+| | added | budget |
+| --- | --- | --- |
+| flash | {added[0]:,} | {budget[0]:,} |
+| RAM | {added[1]:,} | {budget[1]:,} |
+"""
+
+
+@dataclass
+class Build:
+    folder: Path
+
+    def __post_init__(self):
+        text = (self.folder / "zephyr/.config").read_text()
+        self.config = dict(re.findall(r'^CONFIG_(\w+)="?(.*?)"?$', text, re.MULTILINE))
+        self.board = self.config["BOARD_TARGET"]
+
+    def sections(self):
+        """Each section's addresses, and whether it takes flash and RAM."""
+        with (self.folder / "zephyr/zephyr.elf").open("rb") as file:
+            ram = int(self.config["SRAM_BASE_ADDRESS"], 16)
+            for section in ELFFile(file).iter_sections():
+                start, size = section["sh_addr"], section["sh_size"]
+                if section["sh_flags"] & SH_FLAGS.SHF_ALLOC:
+                    stored = section["sh_type"] != "SHT_NOBITS"
+                    yield range(start, start + size), (stored, start >= ram)
+
+    def whole(self):
+        sections = list(self.sections())
+        return [sum(len(span) for span, takes in sections if takes[n]) for n in (0, 1)]
+
+    def ours(self):
+        text = (self.folder / "zephyr/zephyr.map").read_text()
+        text = text[text.index("Linker script and memory map") :]
+        sections = list(self.sections())
+        parts = [
+            (int(size, 16), takes)
+            for address, size, origin in INPUT_SECTION.findall(text)
+            for span, takes in sections
+            if OURS.search(origin) and int(address, 16) in span
+        ]
+        return [f"{sum(size for size, takes in parts if takes[n]):,}" for n in (0, 1)]
+
+    def stack(self):
+        file = self.folder / "sigtel-measured.json"
+        return f"{json.loads(file.read_text())['stack']:,}" if file.exists() else ""
+
+    def outcome(self):
+        report = self.folder / "report.xml"
+        if not report.exists():
+            return "built only"
+        suite = ElementTree.parse(report).find("testsuite")
+        if int(suite.get("failures")) or int(suite.get("errors")):
+            return "FAILED"
+        if "ARCH_POSIX" in self.config or "QEMU_TARGET" in self.config:
+            return "executed" if "ARCH_POSIX" in self.config else "executed in QEMU"
+        command = (self.folder / "twister_harness.log").read_text().partition("\n")[0]
+        return "executed in Renode" if "--device-product=Renode" in command else "executed"
+
+
+def outcome(builds, scenario, board):
+    return builds[scenario, board].outcome() if (scenario, board) in builds else "not built"
+
+
+def table(rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def main(folders):
+    images = [image for folder in folders for image in folder.glob("**/zephyr/zephyr.elf")]
+    found = [Build(image.parents[1]) for image in images]
+    builds = {(build.folder.name, build.board): build for build in found}
+    samples = {key: build for key, build in sorted(builds.items()) if key[0].startswith("sample.")}
+
+    schemes = [
+        [
+            f"`{name.removeprefix('sample.sigtel.')}`",
+            *b.ours(),
+            b.stack(),
+            b.outcome(),
+            outcome(builds, name, "native_sim/native"),
+        ]
+        for (name, board), b in samples.items()
+        if board == SCHEME_BOARD and "harvesting" not in name
+    ]
+    boards = [
+        [
+            f"`{board}`",
+            "size" if "SIGTEL_PROFILE_SIZE" in b.config else "speed",
+            *(("", "") if "ARCH_POSIX" in b.config else b.ours()),
+            *(b.stack(), b.outcome(), outcome(builds, "sigtel.hil", board)),
+        ]
+        for (name, board), b in samples.items()
+        if name == "sample.sigtel.semecs"
+    ]
+    pair = {name: b for (name, _), b in builds.items() if name.startswith("sigtel.footprint.")}
+    larger, smaller = (pair[f"sigtel.footprint.{name}"] for name in ("with", "without"))
+    added = [a - b for a, b in zip(larger.whole(), smaller.whole(), strict=True)]
+    compiler = re.search(
+        rb"GCC: \(.*?\) ([\d.]+)", (larger.folder / "zephyr/zephyr.elf").read_bytes()
+    )
+    fields = {"schemes": table(schemes), "boards": table(boards), "added": added, "budget": BUDGET}
+    print(PAGE.format(compiler=f"gcc {compiler[1].decode()}", board=SCHEME_BOARD, **fields), end="")
+
+
+if __name__ == "__main__":
+    main([Path(folder) for folder in sys.argv[1:]])
