@@ -94,10 +94,10 @@ async def check_failures(client, cluster, postgres, make_device):
     async def sabotage():
         steps = [
             cluster.workers[0].stop,
-            cluster.workers[0].start,
+            lambda: (cluster.workers[0].start(), cluster.workers[0].says("ready")),
             lambda: (postgres.crash(), postgres.start()),
             cluster.nats.nodes[leader].stop,
-            lambda: cluster.workers[0].says("ready") and cluster.workers[1].stop(),
+            cluster.workers[1].stop,
         ]
         for number, step in enumerate(steps, 1):
             async with progress:
