@@ -2,5 +2,5 @@
 
 .PHONY: mutants
 
-mutants: dev build/tests/librig.so
+mutants: dev build/tests/librig.so build/peers/fourqlib.so
 	$(PY) -m tests.mutants $(ONLY)

@@ -85,6 +85,7 @@ def prepare():
         ):
             _write(name, original.read_bytes())
     (TREE / _RIG).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copytree(ROOT / "build/peers", TREE / "build/peers", dirs_exist_ok=True)
     _link_extension()
     shutil.copy(TREE / _EXTENSION, TREE / "build/extension.so")
     _reset_libraries()
