@@ -14,6 +14,7 @@ from smpclient.requests.image_management import ImageStatesRead, ImageStatesWrit
 from smpclient.requests.os_management import ResetWrite
 from smpclient.transport.serial import SMPSerialTransport
 
+from sigtel.firmware import image_hash
 from tests.zephyr.suites.host import PATIENCE, Bench, eventually
 
 BOOTED = "Signed telemetry with updates"
@@ -142,11 +143,12 @@ def assert_tried_and_reverted(bench, updater, start):
 
 
 def test_unconfirmed_image_reverts(bench, updater):
+    image = updater.image("3.0.0")
     with bench.verifier():
-        updater.upload(updater.image("3.0.0"))
+        updater.upload(image)
     assert_tried_and_reverted(bench, updater, updater.try_spare_image())
     # Its records were kept, and name an image that was never registered.
-    assert any("3.0.0" in message for message in alarms(bench))
+    assert any(image_hash(str(image)).hex() in message for message in alarms(bench))
 
 
 def test_reset_in_mid_swap_recovers(bench, updater, device_object):
