@@ -1,5 +1,6 @@
 """FOLDER TARGET... [FLAG...]. The targets share one start-up, which is slow under ASan."""
 
+import ctypes
 import gc
 import importlib
 import importlib.util
@@ -39,7 +40,8 @@ def instrument():
 
 def fuzz_in_child(name, target, folder, flags):
     with (folder / f"{name}.log").open("wb") as log:
-        os.dup2(log.fileno(), sys.stderr.fileno())
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log.fileno(), stream.fileno())
     seeds, arguments = prepare(folder, name)
     with (seeds / "list").open("w") as listing:
         for number, seed in enumerate(target.seeds()):
@@ -69,7 +71,8 @@ def main(folder, *arguments):
                 except Exception:
                     sys.excepthook(*sys.exc_info())
                 finally:
-                    os._exit(1)
+                    # C's exit, in which libFuzzer saves the input that failed.
+                    ctypes.CDLL(None).exit(1)
             os.wait()
 
 

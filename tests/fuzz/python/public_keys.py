@@ -64,5 +64,9 @@ def run(data):
         frames = [receive(frame) for frame in fleet().device(selector % _RAW).frames]
         with fleet().pipeline() as pipeline:
             results = pipeline.ingest(frames).results
-        stored = {record for (record,) in connection.exec_driver_sql("SELECT record FROM records")}
-        assert stored == {RECORDS[result.index] for result in results if result.ok}
+        stored = dict(connection.exec_driver_sql("SELECT idx, record FROM records").all())
+        assert stored.keys() == {result.index for result in results if result.ok}
+
+        # Other slots make another key, under which a frame can unmask to another record.
+        if path.read_bytes()[:-FINGERPRINT_SIZE].endswith(slots_of(selector % _RAW)):
+            assert all(record == RECORDS[index] for index, record in stored.items())
