@@ -78,7 +78,7 @@ def ask(channel: Channel, command: int, data: bytes = b"") -> Response:
 def load_key(channel: Channel, secret: Path) -> Response:
     """Moves the key in a secret file to a device that has none.
 
-    The file is retired before the key leaves, so no failure can put one key on two devices.
+    The file is retired before the key leaves, so no later run can put the key on a second device.
     """
     key = DeviceKey.from_bytes(secret_key(secret))
     status = ask(channel, Command.STATUS)

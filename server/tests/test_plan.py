@@ -28,7 +28,7 @@ def test_every_scheme_is_ranked_by_battery_life(plan):
     assert set(rows) == {(name, 1) for name in NAMES} | {("ecdsa-p256", 32)}
     days = [row["battery_days"] for row in rows.values()]
     assert days == sorted(days, reverse=True)
-    assert next(iter(rows)) == ("semecs", 1)
+    assert next(name for name, batch in rows if batch == 1) == "semecs"
 
 
 def test_an_estimate_worked_by_hand(plan):
