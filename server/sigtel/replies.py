@@ -6,7 +6,6 @@ from sigtel.frame import Frame
 from sigtel.hashing import PURPOSE_FRAME_HASH, PURPOSE_REPLY_MAC, H, domain
 
 VERSION = 1
-REPLY_SIZE = 38
 
 
 class ReplyType(IntEnum):
