@@ -58,7 +58,7 @@ static void read_image(const struct flash_area *slot)
 	}
 	firmware.version = version;
 	read_hash(slot,
-		  (off_t)(header.ih_hdr_size + header.ih_img_size + header.ih_protect_tlv_size));
+		  (off_t)header.ih_img_size + header.ih_hdr_size + header.ih_protect_tlv_size);
 }
 
 const struct sigtel_firmware *sigtel_port_firmware(void)

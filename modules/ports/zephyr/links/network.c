@@ -130,5 +130,6 @@ static void run(void *unused1, void *unused2, void *unused3)
 	}
 }
 
+/* NOLINTNEXTLINE(misc-misplaced-const) */
 K_THREAD_DEFINE(sigtel_network, CONFIG_SIGTEL_NETWORK_STACK_SIZE, run, NULL, NULL, NULL,
 		CONFIG_SIGTEL_THREAD_PRIORITY, 0, 0);
