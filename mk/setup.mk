@@ -34,7 +34,7 @@ NATIVE_INPUTS := $(shell find $(CORE) server/native $(wildcard modules/ports/pos
 	-not -name '*.pyc')
 
 $(VENV)/.sigtel: pyproject.toml $(NATIVE_INPUTS) $(VENV)/.build
-	$(PIP) --no-build-isolation -C build-dir=build/native -e '.[cluster,plot]'
+	$(PIP) --no-build-isolation --config-settings=build-dir=build/native -e '.[cluster,plot]'
 	@touch $@
 
 $(VENV)/.dev: requirements-dev.txt $(VENV)/.sigtel
