@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include <zephyr/net/coap.h>
+#include <zephyr/net/tls_credentials.h>
 
 #include "network.h"
 #include "port.h"
