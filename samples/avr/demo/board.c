@@ -209,7 +209,7 @@ enum board_stop board_run(struct board *board, uint64_t cycles)
 			return BOARD_OUTPUT;
 		}
 		if (state == cpu_Sleeping && before != cpu_Sleeping &&
- board->avr->cycle >= board->drained && ++board->naps == 2) {
+		    board->avr->cycle >= board->drained && ++board->naps == 2) {
 			return BOARD_IDLE;
 		}
 	}
