@@ -111,7 +111,7 @@ class Host:
         eventually(lambda: self.status()["queued"] == 0, "the outbox to empty", period=0.5)
 
     def record(self, **figures):
-        """Leaves measurements in the build folder, for scripts/zephyr-footprint."""
+        """Leaves measurements in the build folder, for tests/zephyr/footprint/table.py."""
         file = self.build / "sigtel-measured.json"
         before = json.loads(file.read_text()) if file.exists() else {}
         file.write_text(json.dumps(before | figures))
