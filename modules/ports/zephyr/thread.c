@@ -21,7 +21,7 @@ LOG_MODULE_REGISTER(sigtel, CONFIG_SIGTEL_LOG_LEVEL);
  * flash driver while a new key is mounted.
  */
 #define CORE_STACK  400
-#define STORE_STACK 960
+#define STORE_STACK (IS_ENABLED(CONFIG_SIGTEL_PROFILE_SIZE) ? 768 : 960)
 #define STACK_SIZE                                                                                 \
 	(MAX(CORE_STACK + SIGTEL_SCHEME_STACK, STORE_STACK) + CONFIG_SIGTEL_EXTRA_STACK_SIZE)
 

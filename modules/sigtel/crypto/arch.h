@@ -22,6 +22,13 @@
 #endif
 #endif
 
+/* For a function with large buffers, which inlining would keep under its caller's later calls. */
+#if defined(SIGTEL_SMALL) && defined(__GNUC__)
+#define SIGTEL_OWN_FRAME __attribute__((noinline))
+#else
+#define SIGTEL_OWN_FRAME
+#endif
+
 /* Without this note, even an empty assembly file would make a Linux program's stack executable. */
 #if defined(__ASSEMBLER__) && defined(__linux__)
 /* clang-format off */

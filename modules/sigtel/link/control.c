@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "crypto/arch.h"
 #include "crypto/blake2s.h"
 #include "crypto/chacha.h"
 
@@ -17,7 +18,8 @@ enum command {
 };
 
 /* Authenticates a bundle (key id || encrypted key || tag), and decrypts the key in its place. */
-static bool unseal(const struct sigtel_key *current, uint8_t bundle[SIGTEL_BUNDLE_SIZE])
+SIGTEL_OWN_FRAME static bool unseal(const struct sigtel_key *current,
+				    uint8_t bundle[SIGTEL_BUNDLE_SIZE])
 {
 	uint8_t *sealed = bundle + SIGTEL_KEY_ID_SIZE;
 	uint8_t block[SIGTEL_PRF_SIZE];

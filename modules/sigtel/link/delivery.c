@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "crypto/arch.h"
 #include "crypto/blake2s.h"
 #include "signer/chain.h"
 #include "store/store.h"
@@ -56,8 +57,7 @@ static int lose(struct sigtel_signer *signer, uint32_t records)
 	return sigtel_outbox_skip(signer, signer->outbox.first + records);
 }
 
-/* Puts the first frame of the queue in the buffer. Returns its size, 0 if it is lost, or an error.
- */
+/* Puts the first queued frame in the buffer. Returns its size, 0 if it is lost, or an error. */
 static int load(struct sigtel_signer *signer)
 {
 	const struct sigtel_config *config = signer->config;
@@ -140,7 +140,8 @@ uint32_t sigtel_poll(struct sigtel_signer *signer, uint32_t now_ms)
 	return sigtel_delivered(signer) < 0 ? back_off(signer, now_ms) : 0;
 }
 
-static bool authentic(const struct sigtel_signer *signer, const uint8_t reply[SIGTEL_REPLY_SIZE])
+SIGTEL_OWN_FRAME static bool authentic(const struct sigtel_signer *signer,
+				       const uint8_t reply[SIGTEL_REPLY_SIZE])
 {
 	const struct sigtel_key *key = &signer->store.key;
 	uint8_t covered[AT_KEY_ID + sizeof(signer->flight.hash)];

@@ -259,8 +259,7 @@ int sigtel_close(struct sigtel_signer *signer)
 	struct sigtel_counters *counters = &signer->store.counters;
 	int result = 0;
 
-	/* Until a record is accepted, the indices below the next may be ones that a reset skipped.
-	 */
+	/* Until a record is accepted, a reset may have skipped the indices below the next. */
 	if (signer->fault == 0 && sigtel_chain_of(config) == NULL && !signer->news.booted) {
 		counters->mark = signer->next_index;
 		counters->growth = 0;

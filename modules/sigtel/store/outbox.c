@@ -215,8 +215,7 @@ int sigtel_outbox_prepare(struct sigtel_signer *signer, size_t size)
 	if (span > config->outbox.sector_size) {
 		return SIGTEL_ETOOBIG;
 	}
-	/* A sector is erased just before its first entry, so a tail at its start is not yet room.
-	 */
+	/* A sector is erased just before its first entry, so a tail at its start is no room. */
 	if (outbox->tail != 0) {
 		start = sector_end(config, outbox->tail - 1);
 		if (outbox->tail + span <= start) {

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "crypto/arch.h"
 #include "crypto/bytes.h"
 #include "store/block.h"
 
@@ -113,8 +114,8 @@ static void apply_entry(struct sigtel_store *store, const struct sigtel_config *
 }
 
 /* Reads the journal. Returns the number of entries, and clears `trusted` if one was lost. */
-static uint32_t replay(struct sigtel_store *store, const struct sigtel_config *config,
-		       bool *trusted)
+SIGTEL_OWN_FRAME static uint32_t replay(struct sigtel_store *store,
+					const struct sigtel_config *config, bool *trusted)
 {
 	const uint32_t base = sigtel_sector_offset(config, store->sector);
 	const uint32_t end = base + config->state.sector_size;
@@ -217,7 +218,7 @@ int sigtel_store_mount(struct sigtel_store *store, const struct sigtel_config *c
 	return 0;
 }
 
-static int append(struct sigtel_store *store, const struct sigtel_config *config)
+SIGTEL_OWN_FRAME static int append(struct sigtel_store *store, const struct sigtel_config *config)
 {
 	const uint32_t span = entry_span(config);
 	uint8_t counters[SIGTEL_COUNTERS_SIZE];

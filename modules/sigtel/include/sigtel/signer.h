@@ -41,8 +41,7 @@ struct sigtel_config {
 	struct sigtel_flash *flash;
 	/** The key and its state: 2 to 16 sectors. */
 	struct sigtel_region state;
-	/** The queue: 2 or more sectors. With none, sigtel_sign() sends each frame once, at once.
-	 */
+	/** The queue: 2 or more sectors. With none, each frame is sent once, at once. */
 	struct sigtel_region outbox;
 	/** Reservations double after each reset up to 2^reserve_log2 indices; at most 15. */
 	uint8_t reserve_log2;
@@ -58,8 +57,7 @@ struct sigtel_config {
 	uint8_t *frame;
 	size_t frame_size;
 
-	/** NULL, or whether the running image is confirmed. Until it is, the key is not replaced.
-	 */
+	/** NULL, or whether the running image is confirmed. Until then the key stays. */
 	bool (*image_confirmed)(void);
 };
 

@@ -21,8 +21,7 @@
 /** When a record was started. */
 struct sigtel_time {
 	uint32_t uptime_s;
-	/** Seconds since 1970. Anything before July 1978, such as 0, means that there is no clock.
-	 */
+	/** Seconds since 1970. A time before July 1978, such as 0, means there is no clock. */
 	uint32_t unix_s;
 	/** Milliseconds past unix_s. */
 	uint16_t unix_ms;
