@@ -157,12 +157,13 @@ def test_exhaust_and_rekey(bench):
     assert bench.status()["remaining"] == 5, "a replayed bundle rewound the key"
 
 
-def test_cycles_a_signature(bench, record_property):
+def test_cycles_a_signature(bench):
     if bench.config("ARCH_POSIX"):
         pytest.skip("code takes no time on native_sim")
     bench.provision(count=256)
     cycles = int(shell(bench, "test cycles", r"cycles a signature: (\d+)")[1])
-    record_property("cycles_a_signature", cycles)
+    # Twister counts a test case with a JUnit property as an error.
+    bench.record(cycles_a_signature=cycles)
     print(f"cycles a signature: {cycles}")
     assert cycles > 0
     assert bench.status()["remaining"] == 256
