@@ -17,6 +17,13 @@ INPUT_SECTION = re.compile(
     r"^ (?!\.debug|\.comment|\.ARM\.attr)\S+\s+0x([0-9a-f]+) +0x([0-9a-f]+) (\S+)$", re.MULTILINE
 )
 OURS = re.compile(r"(?i)lib(sigtel|\w*mbedtls|\w*fourq)\w*\.a\((?!emulated_thermometer)")
+PARTS = {
+    "primitives and the scheme": "blake2s|chacha|scalar|bytes|crc32|semecs",
+    "key store and outbox": "block|sector|store|outbox",
+    "signer, frames and records": "signer|frame|record|cborencoder",
+    "delivery, provisioning and the shared UART": "delivery|control|serial|shared_uart",
+    "API, thread and stack, and the signer's memory": "api|thread|flash|firmware",
+}
 
 PAGE = """\
 # Footprint on Zephyr
@@ -49,10 +56,9 @@ No physical board has been run.
 the size profile, the default scheme, the outbox and the UART. The difference includes the flash
 driver, the kernel code that sigtel uses, and its stack.
 
-| | added | budget |
+| | flash | RAM |
 | --- | --- | --- |
-| flash | {added[0]:,} | {budget[0]:,} |
-| RAM | {added[1]:,} | {budget[1]:,} |
+{added}
 """
 
 
@@ -79,7 +85,8 @@ class Build:
         sections = list(self.sections())
         return [sum(len(span) for span, takes in sections if takes[n]) for n in (0, 1)]
 
-    def ours(self):
+    def linked(self, origins):
+        """The flash and RAM of the objects that match."""
         text = (self.folder / "zephyr/zephyr.map").read_text()
         text = text[text.index("Linker script and memory map") :]
         sections = list(self.sections())
@@ -87,9 +94,12 @@ class Build:
             (int(size, 16), takes)
             for address, size, origin in INPUT_SECTION.findall(text)
             for span, takes in sections
-            if OURS.search(origin) and int(address, 16) in span
+            if re.search(origins, origin) and int(address, 16) in span
         ]
-        return [f"{sum(size for size, takes in parts if takes[n]):,}" for n in (0, 1)]
+        return [sum(size for size, takes in parts if takes[n]) for n in (0, 1)]
+
+    def ours(self):
+        return [f"{size:,}" for size in self.linked(OURS)]
 
     def stack(self):
         file = self.folder / "sigtel-measured.json"
@@ -114,6 +124,15 @@ def outcome(builds, scenario, board):
 
 def table(rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def additions(larger, smaller):
+    total = [a - b for a, b in zip(larger.whole(), smaller.whole(), strict=True)]
+    rows = {part: larger.linked(rf"libsigtel\w*\.a\(({files})\.") for part, files in PARTS.items()}
+    rest = [total[n] - sum(sizes[n] for sizes in rows.values()) for n in (0, 1)]
+    rows |= {"Zephyr's drivers and kernel, and the caller": rest, "**all**": total}
+    rows |= {"the budget": BUDGET}
+    return [[name, *(f"{size:,}" for size in sizes)] for name, sizes in rows.items()]
 
 
 def main(folders):
@@ -145,11 +164,11 @@ def main(folders):
     ]
     pair = {name: b for (name, _), b in builds.items() if name.startswith("sigtel.footprint.")}
     larger, smaller = (pair[f"sigtel.footprint.{name}"] for name in ("with", "without"))
-    added = [a - b for a, b in zip(larger.whole(), smaller.whole(), strict=True)]
+    added = table(additions(larger, smaller))
     compiler = re.search(
         rb"GCC: \(.*?\) ([\d.]+)", (larger.folder / "zephyr/zephyr.elf").read_bytes()
     )
-    fields = {"schemes": table(schemes), "boards": table(boards), "added": added, "budget": BUDGET}
+    fields = {"schemes": table(schemes), "boards": table(boards), "added": added}
     print(PAGE.format(compiler=f"gcc {compiler[1].decode()}", board=SCHEME_BOARD, **fields), end="")
 
 
