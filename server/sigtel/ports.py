@@ -11,6 +11,7 @@ from sigtel.errors import SigtelError
 from sigtel.serial_line import Line
 
 DEFAULT_BAUD = 115200
+MCUMGR = "mcumgr:"
 
 _WAIT_SECONDS = 0.1
 
@@ -49,12 +50,12 @@ def open_line(name: str, baud: int = DEFAULT_BAUD) -> Iterator[Line]:
 
 @contextmanager
 def open_channel(name: str, baud: int = DEFAULT_BAUD, timeout: float = 10) -> Iterator[Channel]:
-    if name.startswith("mcumgr:"):
+    if name.startswith(MCUMGR):
         try:
             from sigtel.mcumgr import open_mcumgr
         except ModuleNotFoundError:
             raise SigtelError("mcumgr needs sigtel's extra: pip install '.[mcumgr]'") from None
-        with open_mcumgr(name.removeprefix("mcumgr:"), baud, timeout) as channel:
+        with open_mcumgr(name.removeprefix(MCUMGR), baud, timeout) as channel:
             yield channel
     else:
         with open_line(name, baud) as line:

@@ -73,7 +73,9 @@ def make_bundle(
     return key
 
 
-def load_bundle(channel: Channel, bundle: Bundle, patience: float) -> Response:
+def load_bundle(
+    channel: Channel, bundle: Bundle, patience: float, pause: Callable[[float], None] = time.sleep
+) -> Response:
     """Gives a device its next key, waiting up to `patience` seconds while it is busy."""
     deadline = time.monotonic() + patience
     response = ask(channel, Command.STATUS)
@@ -86,5 +88,5 @@ def load_bundle(channel: Channel, bundle: Bundle, patience: float) -> Response:
     while (response := ask(channel, Command.REKEY, bundle.sealed)).key_id != bundle.key_id:
         if response.result != Fault.BUSY or time.monotonic() >= deadline:
             raise SigtelError(f"the device refused the bundle: {describe(response.result)}")
-        time.sleep(_BUSY_SECONDS)
+        pause(_BUSY_SECONDS)
     return response

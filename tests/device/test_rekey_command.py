@@ -1,5 +1,6 @@
 """`sigtel rekey` and the loading of its bundle, against the device's own code."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.pipeline import Pipeline, Verdict
 from sigtel.rekeying import load_bundle, read_bundle
 from sigtel.sequence import receive
+from sigtel.serial_line import FRAME, REPLY, RESPONSE, LineDecoder, encode_message
 from sigtel.signer import Backend
 from tests.device import Device, Fault, native_scheme
 from tests.models.primitives import Key
@@ -31,6 +33,43 @@ class Sensor(Device):
             (result,) = pipeline.ingest([receive(self.sent())]).results
             assert result.verdict == Verdict.ACCEPTED
             assert self.receive(result.reply) == 0
+
+
+class SerialSensor(Sensor):
+    """One line carries its frames and its control messages."""
+
+    incoming = b""
+
+    def write(self, data):
+        (message,) = LineDecoder().feed(data)
+        if message.type == REPLY:
+            self.receive(message.payload)
+        else:
+            self.incoming += encode_message(RESPONSE, self.request(message.payload))
+
+    def read(self):
+        self.poll(elapsed_ms=20)
+        if frame := self.sent():
+            self.incoming += encode_message(FRAME, frame)
+        data, self.incoming = self.incoming[:50], self.incoming[50:]
+        return data
+
+
+def test_load_empties_the_queue_of_a_device_whose_frames_share_the_port(
+    sigtel, make_device, db, tmp_path, monkeypatch
+):
+    files, sensor = make_device("pump", count=8), SerialSensor()
+    monkeypatch.setattr("sigtel.commands.load.open_line", lambda *_: nullcontext(sensor))
+    load_key(sensor, files.file("secret"))
+    assert [sensor.submit(("n", None, value)) for value in range(5)] == [0] * 5
+    sigtel("rekey", files.file("rekey"), "--out", tmp_path / "next")
+    bundle = tmp_path / "next/pump.bundle"
+
+    run = sigtel("load", bundle, "--port", "line", "--db", db)
+    assert f"the device has key {read_bundle(bundle).key_id.hex()}" in run.stdout
+    assert sigtel("export", "--db", db, "--format", "csv").stdout.count("pump,") == 5
+    for file, port in (bundle, "mcumgr:line"), (files.file("secret"), "line"):
+        assert "--db needs" in sigtel("load", file, "--port", port, "--db", db, status=2).stderr
 
 
 def test_an_exhausted_device_goes_on_under_one_key_after_another(

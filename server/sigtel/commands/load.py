@@ -1,27 +1,54 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sigtel.commands._options import Baud, Timeout
-from sigtel.control import load_key
-from sigtel.ports import DEFAULT_BAUD, open_channel
-from sigtel.rekeying import load_bundle, read_bundle
+from sigtel.commands._options import Baud, Timeout, scheme_options
+from sigtel.control import LineChannel, Response, load_key
+from sigtel.errors import SigtelError
+from sigtel.ports import DEFAULT_BAUD, MCUMGR, open_channel, open_line
+from sigtel.rekeying import Bundle, load_bundle, read_bundle
+from sigtel.serial_line import Line
 
 
+@scheme_options(lambda scheme: scheme.verify_options)
 def command(
     secret: Annotated[Path, typer.Argument(help="NAME.secret, which is retired, or NAME.bundle.")],
     port: Annotated[str, typer.Option(help="The device's serial port, or a pyserial URL.")],
     baud: Baud = DEFAULT_BAUD,
     timeout: Timeout = 10,
+    db: Annotated[
+        str | None,
+        typer.Option("--db", metavar="DB", help="With a bundle: first verify the port's frames."),
+    ] = None,
+    **options: Any,
 ) -> None:
     """Move a key onto a device that has none, or send it a re-key bundle."""
-    if secret.suffix == ".bundle":
-        bundle = read_bundle(secret)
+    if db and (secret.suffix != ".bundle" or port.startswith(MCUMGR)):
+        raise SigtelError(f"--db needs a bundle, and a serial port without {MCUMGR!r}")
+    if secret.suffix != ".bundle":
+        with open_channel(port, baud, timeout) as channel:
+            status = load_key(channel, secret)
+        print(f"the device has key {status.key_id.hex()}, and {secret} is retired")
+        return
+    bundle = read_bundle(secret)
+    if db:
+        with open_line(port, baud) as line:
+            status = _load_while_verifying(line, bundle, timeout, db, options)
+    else:
         with open_channel(port, baud, timeout) as channel:
             status = load_bundle(channel, bundle, timeout)
-        print(f"the device has key {status.key_id.hex()}")
-        return
-    with open_channel(port, baud, timeout) as channel:
-        status = load_key(channel, secret)
-    print(f"the device has key {status.key_id.hex()}, and {secret} is retired")
+    print(f"the device has key {status.key_id.hex()}")
+
+
+def _load_while_verifying(
+    line: Line, bundle: Bundle, timeout: float, db: str, options: dict[str, Any]
+) -> Response:
+    from sigtel.commands._verdicts import Verdicts
+    from sigtel.db import Database
+    from sigtel.gateway import AnsweringLine
+    from sigtel.pipeline import Pipeline
+
+    with Database(db) as database, Pipeline(database, options) as pipeline:
+        shared = AnsweringLine(line, pipeline.ingest, Verdicts(as_json=False, live=True).add)
+        return load_bundle(LineChannel(shared, timeout), bundle, timeout, pause=shared.listen)

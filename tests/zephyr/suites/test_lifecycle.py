@@ -147,8 +147,8 @@ def test_exhaust_and_rekey(bench):
 
     bundle = bench.seal(count=8)
     assert "queued" in bench.rekey(bundle, timeout=3, status=2).stderr
-    assert delivered(bench) == having("ok", results)
-    bench.rekey(bundle)
+    bench.sigtel("load", bundle, *bench.connection, "--db", bench.db)
+    assert {Decimal(reading["value"]) for reading in bench.readings()} == having("ok", results)
     assert bench.status()["key_id"] not in (old, None)
 
     results |= sign(bench, 100, 3)
