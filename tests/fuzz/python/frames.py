@@ -8,12 +8,11 @@ import struct
 from enum import IntFlag
 from functools import cache
 
-import cbor2
-
-from sigtel.frame import Frame, encode_frame, parse_frame
+from sigtel.frame import encode_frame, parse_frame
 from sigtel.pipeline import Verdict
-from sigtel.sequence import receive, split_sequence
+from sigtel.sequence import receive
 from tests.fuzz.python._fleet import fleet
+from tests.fuzz.python.sequences import split
 
 MAX_SIZE = 8192
 
@@ -34,7 +33,6 @@ def seeds():
         frame = parse_frame(second)
         fields = _FIELDS.pack(number, 1, frame.index, len(frame.body))
         yield bytes([Mode.FIELDS]) + fields + frame.body + frame.signature
-    yield b"\0" + (b"\x85\x01\x48" + bytes(9) + b"\x58\x8e") * 30  # Nested in each other.
     yield b"\0" + b"\x9f" * 64 + b"\x85\x18\x19\x48" + bytes(9) + fleet().devices[0].frames[0]
 
 
@@ -47,13 +45,6 @@ def from_fields(data):
     return [receive(raw) for raw in (*device.frames[: genuine % 4], frame)]
 
 
-def from_sequence(data):
-    received = list(split_sequence([data]))
-    assert list(split_sequence([data[:100], data[100:]])) == received
-    assert sum(len(item.raw) for item in received) <= 3 * len(data)
-    return received
-
-
 @cache
 def shared_pipeline():
     return fleet().pipeline()
@@ -61,11 +52,7 @@ def shared_pipeline():
 
 def run(data):
     mode = sum(data[:1])
-    received = (from_fields if mode & Mode.FIELDS else from_sequence)(data[1:])
-    for frame in received:
-        if isinstance(frame, Frame):
-            fields = [frame.scheme, frame.key_id, frame.index, frame.body, frame.signature]
-            assert cbor2.dumps(fields) == frame.raw
+    received = (from_fields if mode & Mode.FIELDS else split)(data[1:])
 
     # A second chance keeps state in its verifier.
     second_chance = mode & Mode.SECOND_CHANCE
