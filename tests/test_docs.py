@@ -34,6 +34,12 @@ def test_every_link_has_its_target():
     assert not broken
 
 
+def test_every_page_that_the_source_names_exists():
+    files = [*ROOT.glob("server/**/*.py"), *ROOT.glob("modules/**/*.[ch]")]
+    named = {page for file in files for page in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
+    assert named and not {page for page in named if not (ROOT / page).exists()}
+
+
 def test_every_page_is_linked_from_another():
     linked = {target for page in PAGES for target, _ in links(page) if target != page}
     assert not {page.name for page in ROOT.glob("docs/**/*.md") if page not in linked}

@@ -5,7 +5,7 @@ import struct
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from sigtel.errors import NewerVersionError, SigtelError
 
@@ -40,20 +40,29 @@ def write_private(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def encode_shared_key(kind: Kind, key: SharedKey) -> bytes:
-    content = _CONTENT.pack(_MAGIC[kind], VERSION, key.key_id, key.generation, key.secret)
+def with_check(content: bytes) -> bytes:
     return content + _CHECK.pack(zlib.crc32(content))
 
 
-def read_shared_key(path: Path, kind: Kind) -> SharedKey:
+def read_checked(
+    path: Path, layout: struct.Struct, magic: bytes, version: int, what: str
+) -> list[Any]:
+    """The fields of a file that follow its magic and version, and come before its CRC-32."""
     with path.open("rb") as file:
-        data = file.read(_CONTENT.size + _CHECK.size + 1)
-    magic, version, key_id, generation, secret = _CONTENT.unpack_from(data.ljust(_CONTENT.size))
-    if magic != _MAGIC[kind]:
-        raise SigtelError(f"{path} is not a sigtel .{kind} file")
-    if version > VERSION and len(data) > len(magic):
-        raise NewerVersionError(path, version, VERSION)
-    key = SharedKey(key_id, generation, secret)
-    if data != encode_shared_key(kind, key):
+        data = file.read(layout.size + _CHECK.size + 1)
+    found, written, *fields = layout.unpack_from(data.ljust(layout.size, b"\0"))
+    if found != magic:
+        raise SigtelError(f"{path} is not a sigtel {what}")
+    if written > version:
+        raise NewerVersionError(path, written, version)
+    if data != with_check(layout.pack(magic, version, *fields)):
         raise SigtelError(f"{path} is damaged")
-    return key
+    return fields
+
+
+def encode_shared_key(kind: Kind, key: SharedKey) -> bytes:
+    return with_check(_CONTENT.pack(_MAGIC[kind], VERSION, key.key_id, key.generation, key.secret))
+
+
+def read_shared_key(path: Path, kind: Kind) -> SharedKey:
+    return SharedKey(*read_checked(path, _CONTENT, _MAGIC[kind], VERSION, f".{kind} file"))

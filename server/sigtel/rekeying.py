@@ -2,16 +2,15 @@
 
 import struct
 import time
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sigtel.control import Channel, Command, Response, ask
-from sigtel.errors import NewerVersionError, SigtelError
+from sigtel.errors import SigtelError
 from sigtel.faults import Fault, describe
 from sigtel.hashing import PURPOSE_REKEY, H, domain
-from sigtel.keyfiles import SharedKey, key_path, write_private
+from sigtel.keyfiles import SharedKey, key_path, read_checked, with_check, write_private
 from sigtel.keys import DeviceKey
 from sigtel.prf import prf
 from sigtel.provisioning import Order, Provisioned, provision
@@ -21,7 +20,6 @@ VERSION = 1
 
 _MAGIC = b"SIGTEL-B"
 _CONTENT = struct.Struct("<8sB8s148s")
-_CHECK = struct.Struct("<I")
 _BUSY_SECONDS = 0.2
 
 
@@ -36,22 +34,11 @@ class Bundle:
         return self.sealed[:8]
 
     def to_bytes(self) -> bytes:
-        content = _CONTENT.pack(_MAGIC, VERSION, self.old_key_id, self.sealed)
-        return content + _CHECK.pack(zlib.crc32(content))
+        return with_check(_CONTENT.pack(_MAGIC, VERSION, self.old_key_id, self.sealed))
 
 
 def read_bundle(path: Path) -> Bundle:
-    with path.open("rb") as file:
-        data = file.read(_CONTENT.size + _CHECK.size + 1)
-    magic, version, old_key_id, sealed = _CONTENT.unpack_from(data.ljust(_CONTENT.size, b"\0"))
-    if magic != _MAGIC:
-        raise SigtelError(f"{path} is not a sigtel re-key bundle")
-    if version > VERSION:
-        raise NewerVersionError(path, version, VERSION)
-    bundle = Bundle(old_key_id, sealed)
-    if data != bundle.to_bytes():
-        raise SigtelError(f"{path} is damaged")
-    return bundle
+    return Bundle(*read_checked(path, _CONTENT, _MAGIC, VERSION, "re-key bundle"))
 
 
 def seal(old: SharedKey, new: DeviceKey) -> Bundle:

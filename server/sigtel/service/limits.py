@@ -1,4 +1,4 @@
-"""Bounds on what a sender can make the server do. docs/server.md states each."""
+"""Bounds on what a sender can make the server do. docs/serve.md states each."""
 
 import ipaddress
 import time

@@ -1,4 +1,4 @@
-"""What the operator chooses. docs/server.md describes each setting."""
+"""What the operator chooses. docs/serve.md describes each setting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
