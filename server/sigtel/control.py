@@ -65,6 +65,10 @@ class Response:
     queued: int
     boot: int
 
+    @property
+    def takes_key(self) -> bool:
+        return self.fault in (Fault.NO_KEY, Fault.CORRUPT)
+
 
 def ask(channel: Channel, command: int, data: bytes = b"") -> Response:
     response = channel.request(bytes((VERSION, command)) + data)
@@ -84,7 +88,7 @@ def load_key(channel: Channel, secret: Path) -> Response:
     status = ask(channel, Command.STATUS)
     if status.fault == 0:
         raise SigtelError(f"the device already has key {status.key_id.hex()}")
-    if status.fault not in (Fault.NO_KEY, Fault.CORRUPT):
+    if not status.takes_key:
         raise SigtelError(f"the device cannot take a key: {describe(status.fault)}")
     if status.scheme != key.scheme:
         wanted, given = scheme_numbered(status.scheme).name, scheme_numbered(key.scheme).name

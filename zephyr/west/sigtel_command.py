@@ -49,12 +49,14 @@ class Sigtel(WestCommand):
         device = json.loads(self._sigtel("status", *port, "--json", capture=True))
         if device["key_id"]:
             self.die(f"the device already has key {device['key_id']}; 'sigtel rekey' replaces it")
+        if not device["takes_key"]:
+            self.die(f"the device cannot take a key until its flash is erased: {device['state']}")
         if device["scheme"] != build["scheme"]:
             self.die(f"the device runs {device['scheme']}, but the build is {build['scheme']}")
 
         options = [*build["provision"], *unknown]
         research = {"--allow-research"}.intersection(options)
-        files = args.out / args.name
+        files = args.out / args.name.replace("/", "%2F").replace("\\", "%5C")  # docs/key-files.md
         self._sigtel("provision", args.name, "--out", args.out, *options)
         self._sigtel("enroll", f"{files}.pub", "--ack", f"{files}.ack", "--db", args.db, *research)
         self._sigtel("load", f"{files}.secret", *port)

@@ -43,6 +43,7 @@ def _show_device(port: str, baud: int, timeout: float, as_json: bool) -> None:
         "scheme": scheme_numbered(response.scheme).name,
         "key_id": None if response.fault else response.key_id.hex(),
         "state": describe(response.fault) if response.fault else "ready",
+        "takes_key": response.takes_key,
     }
     del fields["result"]
     lines = (f"{name}: {printable(value)}" for name, value in fields.items())

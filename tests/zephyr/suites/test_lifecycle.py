@@ -66,13 +66,12 @@ def test_provision(bench):
         return subprocess.run(map(str, command), capture_output=True, text=True, check=False)
 
     shell(bench, "sigtel status", "No key")
-    first = west(bench.name)
+    first = west("ward 3/fridge")
     assert first.returncode == 0, first.stderr
     key_id = bench.status()["key_id"]
     shell(bench, "sigtel status", f"key id: {key_id}")
-    assert (
-        "retired" in bench.sigtel("load", bench.key("secret"), *bench.connection, status=2).stderr
-    )
+    (secret,) = bench.keys.glob("*.secret")
+    assert "retired" in bench.sigtel("load", secret, *bench.connection, status=2).stderr
     assert having("ok", sign(bench, 1, 2)) == delivered(bench) != set()
 
     second = west("other")
