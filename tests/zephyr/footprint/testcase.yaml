@@ -6,5 +6,5 @@ common:
 tests:
   sigtel.footprint.without: {}
   sigtel.footprint.with:
-    required_snippets:
-      - sigtel
+    # With required_snippets, "--all" would read every snippet again for each of Zephyr's boards.
+    extra_args: SNIPPET=sigtel
