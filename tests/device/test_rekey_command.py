@@ -9,6 +9,7 @@ from sigtel.control import load_key
 from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.pipeline import Pipeline, Verdict
 from sigtel.rekeying import load_bundle, read_bundle
+from sigtel.schemes import all_schemes
 from sigtel.sequence import receive
 from sigtel.serial_line import FRAME, REPLY, RESPONSE, LineDecoder, encode_message
 from sigtel.signer import Backend
@@ -113,6 +114,23 @@ def test_a_rekey_file_must_match_the_public_key_beside_it(sigtel, make_device, t
     one.file("pub").write_bytes(other.file("pub").read_bytes())
     run = sigtel("rekey", one.file("rekey"), "--out", tmp_path / "next", status=2)
     assert "different keys" in run.stderr
+
+
+def test_a_schemes_options_are_not_silently_reset(sigtel, tmp_path):
+    options = "--scheme", "esem-direct", "--parties", 2
+    sigtel("provision", "pump", *options, "--out", tmp_path)
+    rekey = "rekey", tmp_path / "pump.rekey", "--out", tmp_path / "next"
+    assert "repeat them: --parties" in sigtel(*rekey, status=2).stderr
+    sigtel(*rekey, "--parties", 2)
+    assert len(list(tmp_path.glob("next/pump.party*"))) == 2
+
+
+@pytest.mark.parametrize("scheme", all_schemes().values(), ids=lambda scheme: scheme.name)
+def test_a_key_with_default_options_needs_none_repeated(sigtel, tmp_path, scheme):
+    options = "--scheme", scheme.name, "--count", 8, "--allow-research"
+    sigtel("provision", "pump", *options, "--out", tmp_path)
+    sigtel("rekey", tmp_path / "pump.rekey", "--count", 16, "--out", tmp_path / "next")
+    assert read_bundle(tmp_path / "next/pump.bundle").key_id
 
 
 def test_the_released_bundle_opens():

@@ -1,9 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sigtel.commands._options import scheme_options
+from sigtel.commands._options import flag, scheme_options
 from sigtel.commands.provision import check_options, print_key
 from sigtel.console import progress
 from sigtel.errors import SigtelError
@@ -30,6 +31,11 @@ def command(
     scheme = scheme_numbered(header.scheme)
     order = Order(header.name, scheme, header.count if count is None else count, options, True)
     check_options([order])
+    if all(value is None for value in options.values()):
+        _, params = replace(order, count=header.count).configure()
+        if params.ljust(len(header.params), b"\0") != header.params:
+            flags = ", ".join(flag(option.name) for option in scheme.provision_options)
+            raise SigtelError(f"the current key was made with other options; repeat them: {flags}")
     with progress(f"Provisioning {header.name}", 1) as advance:
         key = make_bundle(old, order, out, advance)
     print_key(order, key)
