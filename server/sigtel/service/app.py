@@ -6,12 +6,12 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from sigtel.dashboard import pages
 from sigtel.db import Database
 from sigtel.db.overview import NotFoundError
 from sigtel.errors import SigtelError, StorageError
 from sigtel.service import fleet_api, ingest_api, logs
 from sigtel.service.access import database_of, intake_of, within_rate
+from sigtel.service.dashboard import pages
 from sigtel.service.intake import Intake
 from sigtel.service.limits import Cause, RefusedError
 

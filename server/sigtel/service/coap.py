@@ -22,7 +22,7 @@ from aiocoap.error import UnparsableMessage  # type: ignore[import-untyped]
 from sigtel.service import limits
 from sigtel.service.intake import Intake, check_size, replies, split
 from sigtel.service.limits import Cause, RefusedError, source_of
-from sigtel.service.sockets import address_of, bind
+from sigtel.sockets import address_of, bind
 
 PATH = ("v1", "frames")
 UPLOADS = 1024

@@ -15,7 +15,7 @@ from sigtel.errors import SigtelError
 from sigtel.service import limits, logs
 from sigtel.service.monitor import Monitor
 from sigtel.service.settings import Settings
-from sigtel.service.sockets import address_of, bind
+from sigtel.sockets import address_of, bind, load_tls
 
 _STOP_SECONDS = 10
 _HEADERS = [
@@ -76,12 +76,7 @@ def _configure(app: ASGIApp, settings: Settings) -> uvicorn.Config:
         ssl_certfile=settings.tls_cert,
         ssl_keyfile=settings.tls_key,
     )
-    try:
-        config.load()
-    except OSError as error:
-        files = " and ".join(str(file) for file in (settings.tls_cert, settings.tls_key) if file)
-        raise SigtelError(f"no TLS certificate and key in {files}: {error.strerror}") from None
-    return config
+    return load_tls(config)
 
 
 @asynccontextmanager

@@ -11,9 +11,9 @@ from selenium.webdriver.common.by import By
 from server.tests.service import scene
 from server.tests.service.harness import AWKWARD_NAMES
 from server.tests.verifier.servers import wait_for
-from sigtel.dashboard import pages, window
 from sigtel.db.tokens import Role, create_token, revoke_token
 from sigtel.records import Reading, Record
+from sigtel.service.dashboard import pages, window
 
 SCREENSHOTS = Path(__file__).parents[3] / "build/screenshots"
 

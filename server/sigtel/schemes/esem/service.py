@@ -13,7 +13,7 @@ from sigtel.errors import SigtelError
 from sigtel.schemes.esem.access import is_loopback
 from sigtel.schemes.esem.messages import PATH, REQUEST_MAX
 from sigtel.schemes.esem.party import Party
-from sigtel.service.sockets import address_of, bind
+from sigtel.sockets import address_of, bind, load_tls
 
 
 def create_app(party: Party, token: str) -> FastAPI:
@@ -53,11 +53,7 @@ def serve(app: FastAPI, listen: str, certificate: Path | None, key: Path | None)
         log_level="warning",
         timeout_graceful_shutdown=5,
     )
-    try:
-        config.load()
-    except OSError as error:
-        files = f"{certificate} and {key}" if key else certificate
-        raise SigtelError(f"no TLS certificate and key in {files}: {error.strerror}") from None
+    load_tls(config)
     with bind(listen, socket.SOCK_STREAM) as listener:
         url = f"{'https' if certificate else 'http'}://{address_of(listener)}"
         print(f"listening on {url}", flush=True)

@@ -10,8 +10,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from sigtel.console import printable
-from sigtel.dashboard import charts, formatting
-from sigtel.dashboard.window import read_window
 from sigtel.db import overview
 from sigtel.db.alarms import EXHAUSTION_PERCENT, AlarmKind
 from sigtel.db.queries import answered_challenge
@@ -19,6 +17,8 @@ from sigtel.db.tokens import SESSION_SECONDS, find_token, open_session
 from sigtel.keys import UNLIMITED
 from sigtel.schemes import scheme_numbered
 from sigtel.service.access import SESSION_COOKIE, database_of, may_read
+from sigtel.service.dashboard import charts, formatting
+from sigtel.service.dashboard.window import read_window
 from sigtel.service.ingest_api import body_of
 
 STATIC = Path(__file__).parent / "static"

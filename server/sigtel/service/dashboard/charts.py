@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from sigtel.dashboard.formatting import moment
-from sigtel.dashboard.window import Point, Window
+from sigtel.service.dashboard.formatting import moment
+from sigtel.service.dashboard.window import Point, Window
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 548, 8, 148
 MAX_CHARTS = 24

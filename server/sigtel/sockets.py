@@ -1,6 +1,8 @@
-"""Binds what the operator spells as HOST:PORT."""
+"""What every listener needs: the HOST:PORT that the operator spells, and a certificate."""
 
 import socket
+
+import uvicorn
 
 from sigtel.errors import SigtelError
 
@@ -28,3 +30,14 @@ def bind(address: str, kind: socket.SocketKind) -> socket.socket:
 def address_of(bound: socket.socket) -> str:
     host, port = bound.getsockname()[:2]
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def load_tls(config: uvicorn.Config) -> uvicorn.Config:
+    try:
+        config.load()
+    except OSError as error:
+        files = " and ".join(
+            str(file) for file in (config.ssl_certfile, config.ssl_keyfile) if file
+        )
+        raise SigtelError(f"no TLS certificate and key in {files}: {error.strerror}") from None
+    return config
