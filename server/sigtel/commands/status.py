@@ -41,7 +41,7 @@ def _show_device(port: str, baud: int, timeout: float, as_json: bool) -> None:
         response = ask(channel, Command.STATUS)
     fields = asdict(response) | {
         "scheme": scheme_numbered(response.scheme).name,
-        "key_id": None if response.fault else response.key_id.hex(),
+        "key_id": response.key_id.hex() if any(response.key_id) else None,
         "state": describe(response.fault) if response.fault else "ready",
         "takes_key": response.takes_key,
     }
