@@ -11,7 +11,9 @@
 #include "layout.h"
 #include "port.h"
 
-#define TIMED_SIGNATURES 200
+/* A slow or an emulated timer may not move at all during one batch. */
+#define TIMED_BATCH 200
+#define TIMED_MS    500
 
 #if defined(CONFIG_SOC_FAMILY_NORDIC_NRF) && !defined(CONFIG_QEMU_TARGET)
 #include <soc.h>
@@ -146,32 +148,42 @@ static int erase(const struct shell *sh, size_t argc, char **argv)
 }
 
 /* The signatures stay in the device, so they spend no index. */
-static int time_signing(struct sigtel_signer *signer, void *ticks)
+static int time_signing(struct sigtel_signer *signer, void *cycles)
 {
 	static uint8_t signature[SIGTEL_SCHEME_SIGNATURE];
 	static const uint8_t data[32];
 	struct sigtel_message message = {.data = data, .size = sizeof(data)};
 	uint32_t start = k_cycle_get_32();
-	int size = 0;
+	uint32_t count = 0;
+	uint32_t ticks = 0;
 
-	for (; message.index < TIMED_SIGNATURES && size >= 0; message.index++) {
-		size = SIGTEL_SCHEME.sign(signer->config->context, signature, &message);
+	/* On native_sim, code takes no time. */
+	if (IS_ENABLED(CONFIG_ARCH_POSIX)) {
+		return SIGTEL_EINVAL;
 	}
-	*(uint32_t *)ticks = k_cycle_get_32() - start;
-	return MIN(size, 0);
+	while (ticks < k_ms_to_cyc_ceil32(TIMED_MS)) {
+		for (message.index = 0; message.index < TIMED_BATCH; message.index++, count++) {
+			int size = SIGTEL_SCHEME.sign(signer->config->context, signature, &message);
+
+			if (size < 0) {
+				return size;
+			}
+		}
+		ticks = k_cycle_get_32() - start;
+	}
+	*(uint32_t *)cycles = (uint64_t)ticks * CPU_HZ / sys_clock_hw_cycles_per_sec() / count;
+	return 0;
 }
 
 static int cycles(const struct shell *sh, size_t argc, char **argv)
 {
-	uint32_t ticks;
-	int err = sigtel_port_call(time_signing, &ticks);
+	uint32_t each;
+	int err = sigtel_port_call(time_signing, &each);
 
 	ARG_UNUSED(argc);
 	ARG_UNUSED(argv);
 	if (err == 0) {
-		shell_print(sh, "cycles a signature: %u",
-			    (uint32_t)((uint64_t)ticks * CPU_HZ / sys_clock_hw_cycles_per_sec() /
-				       TIMED_SIGNATURES));
+		shell_print(sh, "cycles a signature: %u", each);
 	}
 	return err;
 }
