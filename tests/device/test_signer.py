@@ -178,6 +178,21 @@ def test_a_newer_format_is_refused():
     assert world.device.boot() == Fault.LAYOUT
 
 
+def test_a_journal_that_is_behind_its_outbox_gives_no_index_again():
+    world = World(UNORDERED)
+    state = 2 * world.device.setup.state_sector_size
+    earlier = bytes(world.device.flash[:state])
+    for _ in range(3):
+        assert world.submit() == 0
+        world.deliver()
+        assert world.device.boot() == 0
+    world.device.flash[:state] = earlier
+    assert world.device.boot() == 0
+    assert world.submit() == 0
+    world.deliver()
+    assert len(world.ledger.received) == 4
+
+
 @BOTH
 def test_after_a_mass_erase_the_device_asks_for_a_key(scheme):
     world = World(scheme)

@@ -48,11 +48,17 @@ static bool has_key(const struct sigtel_signer *signer)
 	return signer->fault == 0 || signer->fault == SIGTEL_EEXHAUSTED;
 }
 
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+	return a > b ? a : b;
+}
+
 static int mount(struct sigtel_signer *signer, const struct sigtel_config *config)
 {
-	const struct sigtel_counters *counters = &signer->store.counters;
+	struct sigtel_counters *counters = &signer->store.counters;
 	struct sigtel_news *news = &signer->news;
 	struct sigtel_entry newest;
+	uint32_t spent = 0;
 
 	sigtel_wipe(signer, sizeof(*signer));
 	signer->config = config;
@@ -60,12 +66,12 @@ static int mount(struct sigtel_signer *signer, const struct sigtel_config *confi
 	if (signer->fault < 0) {
 		return signer->fault;
 	}
-	signer->next_index = counters->mark;
 	news->booted = true;
 	news->losses = true;
 	if (sigtel_has_outbox(config) && sigtel_outbox_mount(signer, &newest)) {
 		news->previous = SIGTEL_PREVIOUS_KNOWN;
 		news->previous_index = newest.index;
+		spent = newest.index + 1;
 	} else if (counters->mark == 0) {
 		news->previous = SIGTEL_PREVIOUS_NONE;
 	} else if ((counters->flags & SIGTEL_FLAG_EXACT) != 0) {
@@ -74,10 +80,12 @@ static int mount(struct sigtel_signer *signer, const struct sigtel_config *confi
 	}
 	if (sigtel_chain_of(config) != NULL) {
 		/* A chained record's index is its number in the queue. */
-		if (signer->outbox.next < counters->mark) {
-			signer->outbox.next = counters->mark;
-		}
+		signer->outbox.next = larger(signer->outbox.next, counters->mark);
 		signer->next_index = signer->outbox.next;
+	} else {
+		/* Each entry of the outbox has spent an index, whatever the journal says. */
+		counters->mark = larger(counters->mark, larger(spent, signer->outbox.next));
+		signer->next_index = counters->mark;
 	}
 	return 0;
 }
