@@ -8,7 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 RUN = 2048
 
 
-def slots_on_all_cores(make: Callable[[int, int], bytes], count: int) -> Iterator[bytes]:
+def slots_on_all_cores(
+    make: Callable[[int, int], bytes], count: int, run: int = RUN
+) -> Iterator[bytes]:
     """The runs `make(first, size)` that cover `count` slots, in order, few in memory at a time.
 
     `make` should spend its time in native code, which releases the interpreter lock.
@@ -16,8 +18,8 @@ def slots_on_all_cores(make: Callable[[int, int], bytes], count: int) -> Iterato
     cores = os.cpu_count() or 1
     with ThreadPoolExecutor(cores) as pool:
         ahead: deque[Future[bytes]] = deque()
-        for first in range(0, count, RUN):
-            ahead.append(pool.submit(make, first, min(RUN, count - first)))
+        for first in range(0, count, run):
+            ahead.append(pool.submit(make, first, min(run, count - first)))
             if len(ahead) > 2 * cores:
                 yield ahead.popleft().result()
         while ahead:

@@ -1,9 +1,6 @@
 """HORS, on a fresh row of secrets for each index. docs/schemes/hors.md specifies it."""
 
-import os
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 
 from sigtel._native import ffi, lib
 from sigtel.errors import SigtelError
@@ -19,6 +16,7 @@ from sigtel.scheme import (
     Scheme,
     Valid,
 )
+from sigtel.schemes._parallel import slots_on_all_cores
 
 T = 1024
 """Secrets in a row."""
@@ -37,30 +35,18 @@ REASONS: dict[int, str] = {
 }
 
 _RUN_ROWS = 16
-_MAX_THREADS = 16
 
 
 def key_material(key: DeviceKey, rows: int) -> KeyMaterial:
     """A public key whose slots are rows."""
-    return KeyMaterial(slot_size=ROW_SIZE, slot_count=rows, slots=_runs(key, rows))
 
-
-def _runs(key: DeviceKey, rows: int) -> Iterator[bytes]:
-    def make(first: int) -> bytes:
-        count = min(_RUN_ROWS, rows - first)
+    def make(first: int, count: int) -> bytes:
         run = ffi.new("uint8_t[]", count * ROW_SIZE)
         lib.sigtel_hors_make_rows(run, key.to_bytes(), first, count, False)
         return bytes(ffi.buffer(run))
 
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
-    # Executor.map would run ahead of a slow disk, and hold the whole key in memory.
-    ahead: deque[Future[bytes]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for first in range(0, rows, _RUN_ROWS):
-            ahead.append(pool.submit(make, first))
-            if len(ahead) > threads:
-                yield ahead.popleft().result()
-        yield from (run.result() for run in ahead)
+    slots = slots_on_all_cores(make, rows, _RUN_ROWS)
+    return KeyMaterial(slot_size=ROW_SIZE, slot_count=rows, slots=slots)
 
 
 def check_rows(header: KeyHeader, rows: int) -> None:

@@ -1,14 +1,13 @@
 """The secrets of the ESEM schemes, and the file that gives a party its own."""
 
 import struct
-import zlib
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Self
 
 from sigtel import fourq
-from sigtel.errors import NewerVersionError, SigtelError
 from sigtel.hashing import domain
+from sigtel.keyfiles import read_checked, with_check
 from sigtel.keys import DeviceKey
 from sigtel.prf import prf
 from sigtel.schemes import _schnorr
@@ -24,7 +23,6 @@ MAGIC = b"SIGTEL-E"
 VERSION = 1
 
 _FILE = struct.Struct("<8sBB8sB32s")
-_CRC_SIZE = 4
 
 
 def public_point(key: DeviceKey) -> bytes:
@@ -48,20 +46,10 @@ class PartyKey:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        with path.open("rb") as file:
-            data = file.read(_FILE.size + _CRC_SIZE + 1)
-        if not data.startswith(MAGIC) or data == MAGIC:
-            raise SigtelError(f"{path} is not a sigtel party file")
-        if (version := data[len(MAGIC)]) > VERSION:
-            raise NewerVersionError(path, version, VERSION)
-        key = cls(*_FILE.unpack_from(data.ljust(_FILE.size))[2:])
-        if key.to_bytes() != data:
-            raise SigtelError(f"{path} is damaged")
-        return key
+        return cls(*read_checked(path, _FILE, MAGIC, VERSION, "party file"))
 
     def to_bytes(self) -> bytes:
-        fields = _FILE.pack(MAGIC, VERSION, *astuple(self))
-        return fields + zlib.crc32(fields).to_bytes(_CRC_SIZE, "little")
+        return with_check(_FILE.pack(MAGIC, VERSION, *astuple(self)))
 
     def signing_key(self) -> bytes:
         """The scalar under which the party signs its answers about this key."""
