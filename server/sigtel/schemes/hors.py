@@ -35,6 +35,7 @@ REASONS: dict[int, str] = {
 }
 
 _RUN_ROWS = 16
+_MAX_RUNS = 16
 
 
 def key_material(key: DeviceKey, rows: int) -> KeyMaterial:
@@ -45,7 +46,7 @@ def key_material(key: DeviceKey, rows: int) -> KeyMaterial:
         lib.sigtel_hors_make_rows(run, key.to_bytes(), first, count, False)
         return bytes(ffi.buffer(run))
 
-    slots = slots_on_all_cores(make, rows, _RUN_ROWS)
+    slots = slots_on_all_cores(make, rows, _RUN_ROWS, _MAX_RUNS)
     return KeyMaterial(slot_size=ROW_SIZE, slot_count=rows, slots=slots)
 
 
