@@ -12,7 +12,7 @@ from sigtel.frame import encode_frame, parse_frame
 from sigtel.pipeline import Verdict
 from sigtel.sequence import receive
 from tests.fuzz.python._fleet import fleet
-from tests.fuzz.python.sequences import split
+from tests.fuzz.python.sequences import NESTED, canonical, split
 
 MAX_SIZE = 8192
 
@@ -33,6 +33,7 @@ def seeds():
         frame = parse_frame(second)
         fields = _FIELDS.pack(number, 1, frame.index, len(frame.body))
         yield bytes([Mode.FIELDS]) + fields + frame.body + frame.signature
+    yield b"\0" + NESTED
     yield b"\0" + b"\x9f" * 64 + b"\x85\x18\x19\x48" + bytes(9) + fleet().devices[0].frames[0]
 
 
@@ -42,7 +43,7 @@ def from_fields(data):
     frame = encode_frame(
         device.scheme.number, device.header.key_id, index, rest[:size], rest[size:]
     )
-    return [receive(raw) for raw in (*device.frames[: genuine % 4], frame)]
+    return canonical([receive(raw) for raw in (*device.frames[: genuine % 4], frame)])
 
 
 @cache
