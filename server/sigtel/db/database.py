@@ -19,7 +19,13 @@ _BUSY_SECONDS = 60
 # Some statements hold a whole batch, and are large once compiled.
 _CACHED_STATEMENTS = 16
 _MIGRATION_LOCK = 0x73696774656C
-_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "cache_size = -16384")
+_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    # In a large fleet nearly every record changes another page of the index. At the default of
+    # 1,000 pages each batch would end in a checkpoint, which writes and syncs all of them again.
+    "wal_autocheckpoint = 16384",
+)
 
 
 def now_ms() -> int:
@@ -29,11 +35,16 @@ def now_ms() -> int:
 class Database:
     """Safe to share between threads. Every failure of the database becomes a `StorageError`."""
 
-    def __init__(self, location: str | Path, *, create: bool = False) -> None:
-        """`location` is a SQLite path or a PostgreSQL URL."""
+    def __init__(self, location: str | Path, *, create: bool = False, cache_mib: int = 16) -> None:
+        """`location` is a SQLite path or a PostgreSQL URL.
+
+        On SQLite, each thread that is using the database has a page cache of `cache_mib`.
+        """
         location = str(location)
         self.is_sqlite = "://" not in location
-        self.engine = _sqlite(Path(location), create) if self.is_sqlite else _postgresql(location)
+        self.engine = (
+            _sqlite(Path(location), create, cache_mib) if self.is_sqlite else _postgresql(location)
+        )
         url = self.engine.url
         # A URL may hold a password, and this name appears in errors.
         self.name = location if self.is_sqlite else f"{url.database} on {url.host or 'localhost'}"
@@ -112,7 +123,7 @@ class Database:
                 upgrade(connection)
 
 
-def _sqlite(path: Path, create: bool) -> Engine:
+def _sqlite(path: Path, create: bool, cache_mib: int) -> Engine:
     if not path.exists():
         if not create:
             raise SigtelError(f"there is no database {path}; `sigtel enroll` makes one")
@@ -131,7 +142,7 @@ def _sqlite(path: Path, create: bool) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in _PRAGMAS:
+        for pragma in (*_PRAGMAS, f"cache_size = -{cache_mib * 1024}"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -46,16 +46,19 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         database = stack.enter_context(Database(settings.db, create=True))
-        # Readers have connections of their own, so that they can never starve ingest.
-        readers = stack.enter_context(Database(settings.db))
+        # Readers have connections of their own, so that they can never starve ingest or the chores.
+        # Only ingest has a large cache: each of its commits empties the others' anyway.
+        readers, chores = (
+            stack.enter_context(Database(settings.db, cache_mib=1)) for _ in range(2)
+        )
         ingest = await enter(_cluster(settings) if settings.nats else _local(database, settings))
         intake = Intake(ingest, monitor, settings.rate)
 
         silence_ms = round(settings.silence_hours * 3_600_000)
         review_seconds = max(settings.retry_seconds, min(silence_ms / 1000, _REVIEW_SECONDS))
-        await enter(_every(review_seconds, lambda: review_alarms(database, silence_ms)))
+        await enter(_every(review_seconds, lambda: review_alarms(chores, silence_ms)))
         if settings.webhook:
-            webhook = Webhook(settings.webhook, settings.webhook_secret_file, database, monitor)
+            webhook = Webhook(settings.webhook, settings.webhook_secret_file, chores, monitor)
             await enter(_in_background(webhook.run()))
         for number, port in enumerate(settings.serial, 1):
             await enter(serve_serial(port, settings.baud, f"serial-{number}", intake))
