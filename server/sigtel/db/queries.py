@@ -80,11 +80,17 @@ def select_summaries() -> Select[*tuple[Any, ...]]:
 
 def key_summaries(connection: Connection, device: str | None = None) -> list[KeySummary]:
     """Of every key, or of one device's, which must be enrolled."""
+    return list(_stream_summaries(connection, device))
+
+
+def _stream_summaries(connection: Connection, device: str | None) -> Iterator[KeySummary]:
     query = select_summaries() if device is None else select_summaries().where(named(device))
-    summaries = [KeySummary(*row) for row in connection.execute(query)]
-    if device is not None and not summaries:
+    row = None
+    with connection.execute(query.execution_options(yield_per=_STREAM_ROWS)) as rows:
+        for row in rows:
+            yield KeySummary(*row)
+    if device is not None and row is None:
         raise SigtelError(f"no device named {device!r} is enrolled")
-    return summaries
 
 
 def keys_with_gaps(connection: Connection) -> list[KeySummary]:
@@ -116,10 +122,11 @@ def stream_records(
     if until is not None:
         query = query.where(time < until)
     query = query.order_by(columns.idx).execution_options(yield_per=_STREAM_ROWS)
-    for key in key_summaries(connection, device):
+    for key in _stream_summaries(connection, device):
         if key.records:
-            for row in connection.execute(query.where(columns.key == key.id)):
-                yield StoredRecord(key.device, *row)
+            with connection.execute(query.where(columns.key == key.id)) as rows:
+                for row in rows:
+                    yield StoredRecord(key.device, *row)
 
 
 def find_gaps(connection: Connection, key: KeySummary) -> list[Gap]:
