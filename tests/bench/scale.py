@@ -3,13 +3,16 @@
 import random
 import re
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
 from server.tests.verifier.servers import Nats, Postgres, Serve, Sigtel
 from sigtel.db import Database
 from sigtel.db.tokens import Role, create_token
+from sigtel.service.limits import DOWNLOADS
 from tests.bench import ROOT, Figure
 from tests.bench.fleet import enrol_fleet, frames
 
@@ -20,7 +23,9 @@ Two `sigtel serve` processes on SQLite take turns, one with 10,000 SEMECS device
 requests of 1,000 frames, and every frame must be acknowledged. Time a record is the server's CPU
 time from a cold start; elapsed time adds the disk, the client, and waits for a core. The large
 server then renders each kind of dashboard page three times, of which the slowest counts, and
-streams all its records as CSV. Memory is its peak resident size over all of this.
+streams all its records as CSV. Last, it serves the first tenth of that export to four clients at
+once, which is its limit, while eight more load those pages. Memory is its peak resident size over
+all of this.
 
 The `cluster` figures are for the same 10,000 devices with 20 records each, through one front door,
 three NATS nodes, two workers and PostgreSQL, all on this machine. The first three records of each
@@ -45,6 +50,7 @@ SIGNATURES = 128
 REQUEST = 1000
 CLUSTER_RECORDS = 20
 WARM_UP = 3
+VIEWERS = 8
 PAGES = ["/", "/?search=99", "/?alarm=any", "/device?name=77"]
 
 
@@ -109,6 +115,22 @@ class Fleet:
         assert lines == self.records + 1
         return round(first_byte, 2), round((cpu_seconds(self.server) - cpu) / self.records * 1e6)
 
+    def serve_a_crowd(self):
+        def download():
+            wanted = self.records // 10
+            with self.server.http.stream("GET", "/v1/records") as response:
+                lines = islice(response.raise_for_status().iter_lines(), wanted)
+                assert sum(1 for _ in lines) == wanted
+
+        def view():
+            for page in PAGES * 3:
+                self.server.http.get(page).raise_for_status()
+
+        clients = [download] * DOWNLOADS + [view] * VIEWERS
+        with ThreadPoolExecutor(len(clients)) as pool:
+            for client in [pool.submit(client) for client in clients]:
+                client.result()
+
     def ask(self, sql):
         with Database(self.db) as database:
             return database.fetch(sql, ())[0][0]
@@ -124,6 +146,7 @@ def one_machine(stack, folder):
             fleet.send(index)
     cpu = [(cpu_seconds(f.server) - b) / f.records for f, b in zip(fleets, before, strict=True)]
     page, (first_byte, export) = large.slowest_page(), large.export()
+    large.serve_a_crowd()
     status = Path(f"/proc/{large.server.child.pid}/status").read_text()
     return {
         "fleet.cpu_us": round(cpu[0] * 1e6),
