@@ -51,7 +51,8 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
         readers, chores = (
             stack.enter_context(Database(settings.db, cache_mib=1)) for _ in range(2)
         )
-        ingest = await enter(_cluster(settings) if settings.nats else _local(database, settings))
+        verifier = _cluster(settings) if settings.nats else _local(database, chores, settings)
+        ingest = await enter(verifier)
         intake = Intake(ingest, monitor, settings.rate)
 
         silence_ms = round(settings.silence_hours * 3_600_000)
@@ -84,18 +85,18 @@ async def _cluster(settings: Settings) -> AsyncIterator[Ingest]:
 
 
 @asynccontextmanager
-async def _local(database: Database, settings: Settings) -> AsyncIterator[Ingest]:
+async def _local(database: Database, chores: Database, settings: Settings) -> AsyncIterator[Ingest]:
     """Verifies in this process."""
     async with AsyncExitStack() as stack:
 
-        def open_pipeline() -> Pipeline:
-            pipeline = Pipeline(database, settings.verify_options, service=True)
+        def open_pipeline(on: Database) -> Pipeline:
+            pipeline = Pipeline(on, settings.verify_options, service=True)
             # A verifier may run an event loop of its own.
             stack.push_async_callback(asyncio.to_thread, pipeline.close)
             return pipeline
 
         # Retries wait on whatever is down, so they must not hold the pipeline of fresh frames.
-        fresh, retries = open_pipeline(), open_pipeline()
+        fresh, retries = open_pipeline(database), open_pipeline(chores)
 
         def retry() -> None:
             if settled := retries.retry_pending():
