@@ -91,9 +91,7 @@ def _is_done(order: Order, folder: Path) -> bool:
         return False
     with open_public_key(path) as key:
         header = key.header
-    count, params = order.configure()
-    wanted = order.name, order.scheme.number, count, params.ljust(len(header.params), b"\0")
-    if (header.name, header.scheme, header.count, header.params) != wanted:
+    if not order.describes(header):
         raise SigtelError(f"{path} exists, but is not the key that the list asks for")
     return True
 

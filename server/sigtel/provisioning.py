@@ -36,6 +36,12 @@ class Order:
         scheme.check_use(count, self.allow_research)
         return count, params
 
+    def describes(self, header: KeyHeader) -> bool:
+        """Whether this order makes a key like that one."""
+        count, params = self.configure()
+        wanted = self.name, self.scheme.number, count, params.ljust(len(header.params), b"\0")
+        return (header.name, header.scheme, header.count, header.params) == wanted
+
 
 @dataclass(frozen=True)
 class Provisioned:

@@ -31,11 +31,10 @@ def command(
     scheme = scheme_numbered(header.scheme)
     order = Order(header.name, scheme, header.count if count is None else count, options, True)
     check_options([order])
-    if all(value is None for value in options.values()):
-        _, params = replace(order, count=header.count).configure()
-        if params.ljust(len(header.params), b"\0") != header.params:
-            flags = ", ".join(flag(option.name) for option in scheme.provision_options)
-            raise SigtelError(f"the current key was made with other options; repeat them: {flags}")
+    none_given = all(value is None for value in options.values())
+    if none_given and not replace(order, count=header.count).describes(header):
+        flags = ", ".join(flag(option.name) for option in scheme.provision_options)
+        raise SigtelError(f"the current key was made with other options; repeat them: {flags}")
     with progress(f"Provisioning {header.name}", 1) as advance:
         key = make_bundle(old, order, out, advance)
     print_key(order, key)
