@@ -45,14 +45,10 @@ async def running(settings: Settings) -> AsyncIterator[Monitor]:
     monitor = Monitor()
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        database = stack.enter_context(Database(settings.db, create=True))
+        chores = stack.enter_context(Database(settings.db, create=True, cache_mib=1))
         # Readers have connections of their own, so that they can never starve ingest or the chores.
-        # Only ingest has a large cache: each of its commits empties the others' anyway.
-        readers, chores = (
-            stack.enter_context(Database(settings.db, cache_mib=1)) for _ in range(2)
-        )
-        verifier = _cluster(settings) if settings.nats else _local(database, chores, settings)
-        ingest = await enter(verifier)
+        readers = stack.enter_context(Database(settings.db, cache_mib=1))
+        ingest = await enter(_cluster(settings) if settings.nats else _local(chores, settings))
         intake = Intake(ingest, monitor, settings.rate)
 
         silence_ms = round(settings.silence_hours * 3_600_000)
@@ -85,9 +81,11 @@ async def _cluster(settings: Settings) -> AsyncIterator[Ingest]:
 
 
 @asynccontextmanager
-async def _local(database: Database, chores: Database, settings: Settings) -> AsyncIterator[Ingest]:
+async def _local(chores: Database, settings: Settings) -> AsyncIterator[Ingest]:
     """Verifies in this process."""
     async with AsyncExitStack() as stack:
+        # Only ingest has a large cache: each of its commits empties the others' anyway.
+        database = stack.enter_context(Database(settings.db))
 
         def open_pipeline(on: Database) -> Pipeline:
             pipeline = Pipeline(on, settings.verify_options, service=True)
