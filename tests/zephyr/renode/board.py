@@ -62,6 +62,9 @@ def relay(uart: int) -> None:
 
 def serial(state: Path) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if sys.platform == "linux":
+        # Renode's UART loses input when its terminal and its CPU run on different cores.
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     command = ["renode", "--disable-gui", "--console", "--plain", str(state / "board.resc")]
     with (state / "monitor").open("r+b", buffering=0) as monitor, (state / "log").open("w") as log:
         renode = subprocess.Popen(command, stdin=monitor, stdout=log, stderr=log)
